@@ -1,0 +1,1 @@
+"""The `find3d` command."""

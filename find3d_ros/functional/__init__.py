@@ -1,0 +1,1 @@
+"""Fun3DU: from a task to the element to act on."""

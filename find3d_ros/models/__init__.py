@@ -1,0 +1,1 @@
+"""Pretrained models behind small NumPy interfaces, one adapter per role."""

@@ -1,0 +1,1 @@
+"""Cameras, frames, keyframes, the fused cloud and the scene file."""

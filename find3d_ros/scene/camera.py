@@ -1,0 +1,63 @@
+"""The pinhole camera and rigid transforms. Optical axes: x right, y down, z forward (REP 103)."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from find3d_ros.errors import InvalidData
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Intrinsics of an undistorted image, in pixels. Pixel centres lie at integer coordinates."""
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    def __post_init__(self) -> None:
+        if not (0 < self.fx < math.inf and 0 < self.fy < math.inf and math.isfinite(self.cx + self.cy)):
+            raise InvalidData(f"{self} is not calibrated: focal lengths must be positive and finite.")
+
+    def project(self, points: np.ndarray) -> np.ndarray:
+        """(..., 3) points in the optical frame to (..., 2) pixels; NaN for points behind the camera."""
+        z = np.where(points[..., 2:] > 1e-6, points[..., 2:], np.nan)
+        return points[..., :2] / z * (self.fx, self.fy) + (self.cx, self.cy)
+
+    def rays(self, pixels: np.ndarray) -> np.ndarray:
+        """(..., 2) pixels to (..., 3) rays with z = 1, so that ray × depth is a point."""
+        xy = (np.asarray(pixels) - (self.cx, self.cy)) / (self.fx, self.fy)
+        return np.concatenate([xy, np.ones_like(xy[..., :1])], axis=-1)
+
+    def contains(self, pixels: np.ndarray, margin: float = 0.0) -> np.ndarray:
+        """Whether each of (..., 2) pixels lies at least `margin` inside the image."""
+        x, y, low = pixels[..., 0], pixels[..., 1], margin - 0.5
+        return (x > low) & (y > low) & (x < self.width - 1 - low) & (y < self.height - 1 - low)
+
+    def resized(self, width: int, height: int) -> "Camera":
+        """The same view at another resolution."""
+        sx, sy = width / self.width, height / self.height
+        cx, cy = (self.cx + 0.5) * sx - 0.5, (self.cy + 0.5) * sy - 0.5
+        return Camera(width, height, self.fx * sx, self.fy * sy, cx, cy)
+
+
+def transform(b_from_a: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Apply a 4×4 rigid transform to (..., 3) points."""
+    return points @ b_from_a[:3, :3].T + b_from_a[:3, 3]
+
+
+def pose_matrix(position: np.ndarray, rotation: Rotation) -> np.ndarray:
+    """The 4×4 transform that rotates, then translates."""
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = rotation.as_matrix(), position
+    return matrix
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """(..., D) vectors scaled to length 1; zero stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

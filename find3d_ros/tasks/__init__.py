@@ -1,0 +1,1 @@
+"""Task text to a structured reading of what to find."""

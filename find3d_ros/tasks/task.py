@@ -1,0 +1,92 @@
+"""What a task asks for, independent of how it was worded or which parser read it."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+MAX_TASK_LENGTH = 500
+"""Characters. Real tasks stay under 200."""
+
+
+class Affordance(str, Enum):
+    """SceneFun3D's nine ways to act on an element, in the order of its label ids."""
+
+    ROTATE = "rotate"
+    KEY_PRESS = "key_press"
+    TIP_PUSH = "tip_push"
+    HOOK_PULL = "hook_pull"
+    PINCH_PULL = "pinch_pull"
+    HOOK_TURN = "hook_turn"
+    FOOT_PUSH = "foot_push"
+    PLUG_IN = "plug_in"
+    UNPLUG = "unplug"
+
+
+Side = Literal["top", "bottom", "left", "right", "front", "back", "middle", "unstated"]
+RelationKind = Literal[
+    "on", "under", "above", "next_to", "between", "behind", "in_front_of", "left_of", "right_of", "topped_by"
+]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A pick among siblings: the `rank`-th (from 1) counted from `side`, as seen facing them.
+
+    "Top left" is two choices. A bare "second drawer" has the side `unstated`. `middle` has no rank.
+    """
+
+    side: Side
+    rank: int = 1
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Where a thing is. `between` has two landmarks, and the others one.
+
+    `topped_by` is "with the TV on top". `on` covers "on the table" and "on the wall" alike.
+    """
+
+    kind: RelationKind
+    landmarks: tuple["Thing", ...]
+
+
+@dataclass(frozen=True)
+class Thing:
+    """A noun phrase: an object, or a part of one, with all that tells it from others of its name."""
+
+    name: str
+    """Singular, lower case and spelt correctly: "drawer", "coffee machine"."""
+    colour: str | None = None
+    """A basic colour: black, white, grey, red, orange, yellow, green, blue, purple, pink, brown or beige."""
+    size: Literal["large", "small", "tall", "short", "wide", "narrow"] | None = None
+    qualities: tuple[str, ...] = ()
+    """Other visible attributes: "wooden", "glass", "round"."""
+    choices: tuple[Choice, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    whole: "Thing | None" = None
+    """What it is part of: the cabinet in "the drawer of the cabinet" and in "the cabinet door"."""
+    any: bool = False
+    """Whether any match will do, as in "a drawer" or "one of the sockets"."""
+
+
+@dataclass(frozen=True)
+class Task:
+    text: str
+    element: str
+    """What the hand touches: handle, knob, button, switch, socket, plug, tap, thermostat, remote, pedal,
+    lid, or another noun where the task names one."""
+    affordance: Affordance
+    target: Thing
+    """The thing that carries the element (a drawer), or that is the element (a light switch)."""
+    controls: Thing | None = None
+    """What the target operates from elsewhere: the ceiling light, for a switch."""
+    unread: tuple[str, ...] = ()
+    """Phrases that narrow the task but were not understood. No answer to such a task is `ok`."""
+
+    @property
+    def context(self) -> str:
+        """Name of the outermost object that holds the element: Fun3DU's context object."""
+        thing = self.target
+        while thing.whole:
+            thing = thing.whole
+        return thing.name
