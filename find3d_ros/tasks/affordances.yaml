@@ -1,0 +1,273 @@
+# What things are, and how each is operated. To teach the parser a noun, add it to a kind.
+
+# Actions, with the verbs that ask for them.
+actions:
+  open: [open, open up, close, shut, pull open, push open, slide, slide open, slide out, crack open, swing open,
+    look in, look inside, look into, empty, load, unload, raise, draw]
+  lock: [lock, unlock, lock up, latch, unlatch, bolt, unbolt]
+  start: [turn on, turn off, switch on, switch off, power on, power off, power up, power down, shut off, shut down,
+    put on, start, start up, stop, restart, run, activate, deactivate, boot, boot up, light, play, pause, mute,
+    unmute, watch, flush, ring, call]
+  adjust: [adjust, control, set, change, regulate, increase, decrease, reduce, lower, turn up, turn down, dim,
+    brighten, preheat, tune]
+  select: [select, choose, dial, enter, type, type in]
+  press: [press, push, press down, press on, push down, hit, tap, click, flip, flick, toggle, touch, type on]
+  turn: [turn, rotate, twist, spin, unscrew, screw, tighten, loosen]
+  pull: [pull, pull out, pull on, pull down, tug, yank]
+  step: [step on, stomp on, tread on]
+  grasp: [pick up, pick, grab, grasp, grip, hold, lift, lift up, take, take out, get, fetch, bring, carry, move,
+    remove, hand, pass, give, pour]
+  put: [put, put away, place, store, throw, throw away, toss, drop]
+  plug: [plug, plug in, connect, charge, recharge, insert]
+  unplug: [unplug, disconnect, plug out]
+  use: [use, operate, find, locate, show, point to, point at, where is, where are, segment, answer]
+
+# What a hand touches. The first affordance is the usual one; the others follow from the action.
+elements:
+  handle: {usual: hook_pull, turn: hook_turn, press: hook_turn}
+  knob: {usual: rotate, pull: pinch_pull, open: pinch_pull, grasp: pinch_pull, press: tip_push}
+  dial: {usual: rotate, press: tip_push}
+  valve: {usual: rotate}
+  lever: {usual: hook_turn, pull: hook_pull}
+  button: {usual: tip_push}
+  switch: {usual: tip_push, turn: rotate, adjust: rotate, step: foot_push}
+  socket: {usual: plug_in}
+  plug: {usual: unplug}
+  tap: {usual: hook_turn, turn: rotate}
+  thermostat: {usual: rotate, press: tip_push}
+  remote: {usual: key_press}
+  keypad: {usual: key_press}
+  keyboard: {usual: key_press}
+  pedal: {usual: foot_push}
+  lid: {usual: hook_pull, turn: rotate, press: tip_push}
+  cap: {usual: rotate, pull: pinch_pull}
+  lock: {usual: rotate}
+  key: {usual: rotate, press: key_press, pull: pinch_pull, grasp: pinch_pull}
+  latch: {usual: hook_turn, pull: pinch_pull}
+  cord: {usual: pinch_pull}
+  zipper: {usual: pinch_pull}
+  controller: {usual: tip_push, turn: rotate}
+# Other names of those elements.
+element_names:
+  handle: [grip, handlebar]
+  switch: [light switch, dimmer]
+  socket: [power strip, port]
+  plug: [charger, cable, adapter]
+  button: [doorbell]
+  latch: [bolt]
+  cord: [chain, string]
+  controller: [control panel, control]
+# Elements that are objects in their own right.
+standalone: [socket, plug, tap, thermostat, remote, keypad, keyboard]
+# Elements that come in rows, so that "left" or "next to" picks one of them and not their carrier.
+in_rows: [knob, button, switch, key, lever, pedal, valve]
+# Words that say which control or compartment, as in "power button".
+functions: [power, start, stop, play, pause, reset, volume, mute, menu, flush, call, emergency, eject, release,
+  temperature, timer, program, mode, control, heat, speed, brightness, dimmer, detergent, cutlery, utensil, sock,
+  junk, vegetable, crisper, storage, entrance, entry, exit, fire, usb, ethernet, hdmi, charging, foot, pull, push]
+
+# The element for each action on a noun that says nothing more.
+defaults:
+  {open: handle, lock: lock, start: button, adjust: knob, select: button, press: button, turn: knob, pull: handle,
+   step: pedal, use: handle}
+
+# Each kind lists its nouns, and the elements that differ from the defaults: `element` or `element affordance`.
+kinds:
+  drawer:
+    nouns: [drawer, compartment]
+    press: handle
+  door:
+    nouns: [door, front door, back door, gate, hatch, flap]
+    press: handle
+    turn: handle
+  window:
+    nouns: [window, window door, skylight]
+    open: handle hook_turn
+    lock: latch
+    press: handle
+  furniture:
+    nouns: [cabinet, wall cabinet, file cabinet, file box, closet, wardrobe, locker, pantry, bookcase, vanity, safe]
+  surface:
+    nouns: [table, coffee table, side table, dining table, dressing table, desk, counter, nightstand, dresser,
+      sideboard, tv stand, island, bench, workbench, cart]
+  cold_store:
+    nouns: [fridge, freezer]
+  appliance:
+    nouns: [microwave, dishwasher, washing machine, dryer, coffee machine, machine, printer, computer, laptop,
+      monitor, screen, speaker, radio, stereo, router, console, fan, range hood, blender, air fryer, air purifier,
+      air freshener, humidifier, vacuum cleaner, hair dryer, water dispenser, alarm clock, boiler, elevator, bell]
+    use: button
+  cooker:
+    nouns: [stove, oven, burner, grill]
+    start: knob
+    select: knob
+    use: knob
+  heater:
+    nouns: [radiator, heater]
+    start: knob
+    open: knob rotate
+    select: knob
+    use: knob
+  toaster:
+    nouns: [toaster]
+    start: lever tip_push
+    use: lever tip_push
+  kettle:
+    nouns: [kettle]
+    start: switch
+    open: lid
+    grasp: handle
+  lamp:
+    nouns: [lamp, table lamp, desk lamp, floor lamp, bedside lamp, desk light, reading light, night light]
+    start: switch
+    adjust: switch
+    press: switch
+    use: switch
+  basin:
+    nouns: [sink, bathtub]
+    start: tap
+    adjust: tap
+    open: tap
+    use: tap
+  shower:
+    nouns: [shower]
+    start: knob
+    use: knob
+  toilet:
+    nouns: [toilet, urinal]
+    open: lid
+    use: button
+  bin:
+    nouns: [trash can, recycling bin]
+    open: lid
+    use: lid
+  pedal_bin:
+    nouns: [pedal bin]
+    open: pedal
+    use: pedal
+  box:
+    nouns: [box, container, chest, laundry basket, hamper]
+    open: lid
+  pot:
+    nouns: [pot, pan, teapot, saucepan, jug, pitcher, bucket]
+    open: lid
+    grasp: handle
+  jar:
+    nouns: [jar]
+    open: lid rotate
+    turn: lid
+  bottle:
+    nouns: [bottle, thermos, flask]
+    open: cap
+    turn: cap
+  bag:
+    nouns: [bag, backpack, handbag, suitcase]
+    open: zipper
+    grasp: handle
+  handled:
+    nouns: [mug, basket, knife, hammer, scissors, umbrella, watering can, briefcase, broom]
+    grasp: handle
+  blind:
+    nouns: [blind, shade]
+    open: cord
+    adjust: cord
+    pull: cord
+    use: cord
+  keyed:
+    nouns: [telephone, calculator, intercom, piano]
+    start: button key_press
+    select: keypad
+    press: keypad
+    use: keypad
+  television:
+    nouns: [tv, projector, air conditioner]
+    press: button
+  light:
+    nouns: [light, ceiling light, ceiling lamp, ceiling fan, chandelier, spotlight, pendant lamp]
+  heating:
+    nouns: [heating]
+  # Parts that are neither opened nor operated.
+  piece:
+    nouns: [shelf, arm, armrest, leg, seat, rim, spout, edge, frame, rack]
+  # Known so that they are spelt, and split from their neighbours, correctly.
+  other:
+    nouns: [bed, sofa, chair, office chair, armchair, stool, mirror, picture, picture frame, painting, poster,
+      calendar, clock, plant, vase, flower, curtain, towel, paper towel, toilet paper, book, bookshelf, cup, glass,
+      bowl, plate, tray, pillow, rug, wall, floor, ceiling, fireplace, stairs, whiteboard, phone, mouse, lens,
+      headphones, clothes, orange juice, top hat, water]
+
+# Kinds that are operated from elsewhere, and by what.
+operated_by: {television: remote, light: light switch, heating: thermostat}
+
+# What is adjusted or selected, with the device meant where the task names none.
+quantities:
+  thermostat: [temperature, heat, warmth]
+  tv: [volume, channel, sound]
+  light: [brightness, lighting]
+  tap: [water flow, water pressure, water temperature, flow]
+  "": [intensity, power, power level, setting, program, programme, cycle, mode, speed, timer, time, level]
+
+# Nouns that stand for anything, and those for the mains.
+placeholders: [device, appliance, thing, something, item, it, this, that, them]
+mains: [socket, power, power source, power supply, mains, electricity, wall]
+# "A vase of flowers" is a vase, not a part of the flowers.
+holders: [vase, cup, mug, glass, bottle, jar, box, bowl, bag, pot, can, carton, basket, stack, pile, pair, set, roll,
+  bunch, piece, picture, photo, painting, plate, tray]
+rooms: [room, kitchen, bathroom, bedroom, living room, dining room, laundry room, utility room, guest room, restroom,
+  office, study, lounge, hall, hallway, corridor, garage, basement, attic, balcony, patio, terrace, garden, house,
+  apartment, lab]
+
+synonyms:
+  tap: [faucet, water tap, water faucet, mixer tap, spigot]
+  sofa: [couch, settee]
+  fridge: [refrigerator]
+  tv: [television, telly, tv set, television set]
+  tv stand: [television stand, tv unit, tv bench]
+  socket: [outlet, power outlet, power socket, plug socket, plug outlet, power plug outlet, wall socket, wall outlet,
+    electrical outlet, electric outlet, electrical socket, power point, receptacle]
+  power strip: [extension cord, extension lead, power bar]
+  plug: [power plug, power cord, power cable]
+  light switch: [wall switch, lightswitch, wall light switch]
+  thermostat: [wall thermostat]
+  remote: [remote control, remote controller]
+  knob: [control knob]
+  door knob: [doorknob]
+  zipper: [zip]
+  cabinet: [cupboard]
+  file cabinet: [filing cabinet]
+  nightstand: [night stand, bedside table, night table]
+  dresser: [chest of drawers]
+  counter: [countertop, counter top, worktop]
+  table: [tabletop, table top]
+  stove: [stovetop, stove top, cooktop, hob, cooker top]
+  microwave: [microwave oven]
+  dishwasher: [dish washer]
+  washing machine: [washer]
+  dryer: [tumble dryer, clothes dryer]
+  coffee machine: [coffee maker, coffeemaker, espresso machine]
+  range hood: [extractor hood, cooker hood]
+  air conditioner: [ac, air conditioning, aircon]
+  trash can: [bin, trash, trashcan, trash bin, garbage can, garbage bin, rubbish bin, waste bin, dustbin, wastebasket]
+  sink: [basin, washbasin, wash basin]
+  bathtub: [bath, tub, bath tub]
+  plant: [potted plant, indoor plant, houseplant, house plant]
+  ceiling light: [overhead light]
+  elevator: [lift]
+
+# Wishes that name no object: a regular expression for the opening words, and the command that it means.
+goals:
+  "(it is|it is getting|the room is)( too| so| very| a bit)? (dark|dim)|i can not see( anything)?": turn on the light
+  "(it is|the room is)( too| so| very)? bright": turn off the light
+  "(light up|brighten|illuminate|darken) the room|make (it|the room) (brighter|darker)": turn on the light
+  "(it is|i am|i feel|the room is)( too| so| very| a bit)? (cold|chilly|freezing|hot|warm)": adjust the temperature
+  "make (it|the room) (warmer|cooler|colder)|(warm|heat|cool)( up| down)? the room( up| down)?": adjust the temperature
+  "(let|get)( in)?( some)?( fresh)? air( in)?|(air|air out|ventilate) the room|it is( too)? stuffy": open the window
+  "(make|brew)( me| us)?( a| an| some)?( cup of)? (coffee|espresso)": start the coffee machine
+  "boil( the| some)? water|(make|brew)( me| us)?( a| some)?( cup of)? tea": start the kettle
+  "make( me| us)?( a| some)? toast|toast( the| some)? bread": start the toaster
+  "(reheat|heat|warm)( up)?( the| my| some)? (food|lunch|dinner|soup|meal|leftovers)( up)?": start the microwave
+  "(do|wash)( the| my)? (laundry|clothes)": start the washing machine
+  "(wash|rinse)( my| your)? hands|(run|turn on|turn off)( the| some)? water(?! [a-z]+er\\b)": turn on the tap
+  "(take|have) a shower": turn on the shower
+  "(leave|exit|enter) the room|let (me|us|them) (in|out)": open the door
+  "throw (it|this|that) (away|out)|throw away (it|this|that|the trash|the rubbish)": open the trash can

@@ -1,0 +1,219 @@
+"""From what a sentence says to what the hand must touch."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from find3d_ros.errors import InvalidRequest
+from find3d_ros.tasks import lexicon
+from find3d_ros.tasks.commands import Command
+from find3d_ros.tasks.lexicon import AFFORDANCES, element_of, kind_of
+from find3d_ros.tasks.nouns import merged, within
+from find3d_ros.tasks.task import Affordance, Relation, Task, Thing
+from find3d_ros.tasks.wording import describe
+
+TextEmbedder = Callable[[Sequence[str]], Any]
+"""Maps N texts to an N×D array of unit vectors."""
+
+_CONTAINERS = (
+    "drawer",
+    "door",
+    "furniture",
+    "cold_store",
+    "appliance",
+    "cooker",
+    "bin",
+    "pedal_bin",
+    "box",
+    "bag",
+)
+
+
+@dataclass
+class Interpreter:
+    """Turns the command of one text into a task."""
+
+    text: str
+    embed: TextEmbedder | None = None
+    unread: list[str] = field(default_factory=list)
+
+    def task(self, command: Command) -> Task:
+        action, patient = command.action, command.patient
+        if (
+            patient
+            and patient == Thing(patient.name, any=patient.any)
+            and patient.name in AFFORDANCES["placeholders"]
+        ):
+            patient = None
+        if action == "plug":
+            return self._plug_in(patient, command.place or command.instrument)
+        pulls_plug = action in ("pull", "grasp") and patient and element_of(patient.name) == "plug"
+        if action == "unplug" or pulls_plug:
+            return self._unplug(patient, command.place)
+        if command.place:
+            return self._reach(command, command.place)
+        if command.instrument:
+            return self._by_means(command, self._device(action, patient), command.instrument)
+        device = self._device(action, patient) or self._implied_device(patient)
+        if device is None:
+            raise InvalidRequest(
+                f"{self.text!r} names nothing to act on; name it, as in 'open the top drawer'."
+            )
+        return self._operate("adjust" if device is not patient and action == "turn" else action, device)
+
+    def _finish(self, element: str, affordance: str, target: Thing, controls: Thing | None = None) -> Task:
+        return Task(self.text, element, Affordance(affordance), target, controls, tuple(self.unread))
+
+    def _device(self, action: str, patient: Thing | None) -> Thing | None:
+        """The patient, or what it is a setting of: the oven in "the temperature of the oven"."""
+        if patient is None or kind_of(patient.name) == "room":
+            return None
+        is_label = action in ("select", "press") and kind_of(patient.name) is None
+        if kind_of(patient.name) != "quantity" and not is_label:
+            return patient
+        if patient.whole:
+            return merged(patient.whole, Thing("", choices=patient.choices, relations=patient.relations))
+        if [relation.kind for relation in patient.relations] != ["on"]:
+            return patient if is_label else None
+        host = patient.relations[0].landmarks[0]
+        return replace(patient, name=f"{patient.name} button", relations=(), whole=host) if is_label else host
+
+    def _implied_device(self, quantity: Thing | None) -> Thing | None:
+        name = lexicon.QUANTITIES.get(lexicon.known_head(quantity.name) or "") if quantity else None
+        return replace(quantity, name=name) if quantity and name else None
+
+    def _operate(self, action: str, thing: Thing, controls: Thing | None = None) -> Task:
+        if element_of(thing.name):
+            return self._touch(action, thing, controls)
+        kind = kind_of(thing.name) or self._likely_kind(thing.name)
+        operator = AFFORDANCES["operated_by"].get(kind)
+        if operator and action in ("start", "adjust", "select", "turn", "use"):
+            return self._touch("use" if action == "start" else action, Thing(operator), thing)
+        if action == "put":
+            action = "grasp"
+        entry = AFFORDANCES["kinds"].get(kind, {}).get(action)
+        if kind == "piece" or (not entry and action in ("grasp", "use") and kind not in _CONTAINERS):
+            # With no known grip, the thing itself is what the hand touches.
+            return self._finish(
+                thing.name, "tip_push" if action == "press" else "pinch_pull", thing, controls
+            )
+        element, _, affordance = (entry or AFFORDANCES["defaults"].get(action, "handle")).partition(" ")
+        if element in AFFORDANCES["standalone"]:
+            thing = _carried(Thing(element), thing)
+        return self._finish(element, affordance or _affordance(element, action), thing, controls)
+
+    def _touch(self, action: str, control: Thing, controls: Thing | None = None) -> Task:
+        """A task on a named element. Its carrier is the target unless the element itself is singled out."""
+        element = element_of(control.name)
+        if element is None:
+            return self._finish(control.name, "pinch_pull", control, controls)
+        affordance = _affordance(element, action)
+        carrier = control.whole
+        if (
+            carrier
+            and element_of(carrier.name) in ("remote", "keypad", "keyboard")
+            and affordance == "tip_push"
+        ):
+            affordance = "key_press"
+        if carrier and element in AFFORDANCES["standalone"]:
+            if element in ("remote", "plug"):
+                return self._finish(element, affordance, replace(control, whole=None), controls or carrier)
+            return self._finish(
+                element, affordance, _carried(replace(control, whole=None), carrier), controls
+            )
+        if carrier and element == "switch" and kind_of(carrier.name) == "light":
+            return self._finish(
+                element, affordance, replace(control, name="light switch", whole=None), carrier
+            )
+        plain = Thing(element, relations=control.relations, whole=carrier, any=control.any)
+        if carrier and control == plain and not (control.relations and element in AFFORDANCES["in_rows"]):
+            control = merged(
+                carrier, Thing("", relations=control.relations, any=control.any and not carrier.choices)
+            )
+        return self._finish(element, affordance, control, controls)
+
+    def _by_means(self, command: Command, device: Thing | None, instrument: Thing) -> Task:
+        action = command.gesture if command.gesture not in (None, "use") else command.action
+        assert action is not None
+        element = element_of(instrument.name)
+        if not element and kind_of(instrument.name) != "piece":
+            if device and command.action not in ("start", "adjust", "select", "use"):
+                self.unread.append(f"using {describe(instrument)}")
+                return self._operate(command.action, device)
+            return self._operate(
+                command.action,
+                instrument,
+                None if device is None or device.name == instrument.name else device,
+            )
+        if device is None:
+            return self._touch(action, instrument)
+        if device.name == instrument.name:
+            return self._touch(action, merged(instrument, device))
+        wired = element == "switch" and kind_of(device.name) == "light"
+        if wired and instrument.name == "switch":
+            instrument = replace(instrument, name="light switch")
+        elsewhere = (
+            element in AFFORDANCES["standalone"]
+            or instrument.name == "light switch"
+            or (instrument.whole.name != device.name if instrument.whole else False)
+            or (element in ("switch", "button") and bool(instrument.relations))
+        )
+        if elsewhere:
+            return self._touch(action, instrument, device)
+        return self._touch(action, within(instrument, device))
+
+    def _reach(self, command: Command, place: Thing) -> Task:
+        """ "Get the milk from the fridge" starts with opening the fridge; "from the table" only says where."""
+        if kind_of(place.name) in _CONTAINERS or command.patient is None:
+            return self.task(Command("open", place, command.instrument))
+        patient = command.patient
+        if command.action == "put" or kind_of(place.name) not in ("surface", "piece", "room", "other"):
+            self.unread.append(f"in {describe(place)}")
+        elif lexicon.is_part(patient.name):
+            patient = within(patient, place)
+        elif kind_of(place.name) != "room":
+            patient = replace(patient, relations=(*patient.relations, Relation("on", (place,))))
+        return self.task(replace(command, patient=patient, place=None))
+
+    def _plug_in(self, device: Thing | None, place: Thing | None) -> Task:
+        if place is None and device and element_of(device.name) == "socket":
+            device, place = None, device
+        if place is None:
+            # In "charge the phone next to the bed", it is the socket that must be there.
+            place = Thing("socket", relations=device.relations if device else (), any=True)
+            device = replace(device, relations=()) if device else None
+        elif place.name in AFFORDANCES["mains"] and place.name != "socket":
+            place = replace(place, name="socket", any=True)
+        return self._finish("socket", "plug_in", place, device)
+
+    def _unplug(self, device: Thing | None, place: Thing | None) -> Task:
+        plug = Thing("plug")
+        if device and element_of(device.name) in ("plug", "cord"):
+            plug, device = replace(device, whole=None), device.whole
+        if place and place.name in AFFORDANCES["mains"]:
+            place = replace(place, name="socket", any=False)
+        if place and place != Thing("socket"):
+            plug = replace(plug, relations=(*plug.relations, Relation("on", (place,))))
+        return self._finish("plug", "unplug", plug, device)
+
+    def _likely_kind(self, name: str) -> str | None:
+        """The kind of the known noun that is nearest in meaning, if there is an embedder to ask."""
+        if self.embed is None:
+            return None
+        # Guessing that a thing is operated from elsewhere would swap the target on thin evidence.
+        kinds = AFFORDANCES["kinds"].keys() - AFFORDANCES["operated_by"].keys()
+        known = [noun for noun, kind in lexicon.KINDS.items() if kind in kinds]
+        vectors = self.embed([name, *known])
+        return lexicon.KINDS[known[int((vectors[1:] @ vectors[0]).argmax())]]
+
+
+def _affordance(element: str, action: str) -> str:
+    ways = AFFORDANCES["elements"][element]
+    return ways.get(action, ways["usual"])
+
+
+def _carried(control: Thing, carrier: Thing) -> Thing:
+    """A standalone element that goes with something. A sink's tap stands beside the sink, not within it."""
+    if kind_of(carrier.name) == "basin":
+        return replace(control, relations=(*control.relations, Relation("next_to", (carrier,))))
+    return replace(control, whole=carrier)
