@@ -93,10 +93,18 @@ kinds:
   cold_store:
     nouns: [fridge, freezer]
   appliance:
-    nouns: [microwave, dishwasher, washing machine, dryer, coffee machine, machine, printer, computer, laptop,
+    nouns: [microwave, dishwasher, washing machine, dryer, coffee machine, machine, printer, computer,
       monitor, screen, speaker, radio, stereo, router, console, fan, range hood, blender, air fryer, air purifier,
       air freshener, humidifier, vacuum cleaner, hair dryer, water dispenser, alarm clock, boiler, elevator, bell]
     use: button
+  laptop:
+    nouns: [laptop]
+    open: lid
+    use: keyboard
+  curtain:
+    nouns: [curtain]
+    open: curtain pinch_pull
+    pull: curtain pinch_pull
   cooker:
     nouns: [stove, oven, burner, grill]
     start: knob
@@ -118,7 +126,7 @@ kinds:
     open: lid
     grasp: handle
   lamp:
-    nouns: [lamp, table lamp, desk lamp, floor lamp, bedside lamp, desk light, reading light, night light]
+    nouns: [lamp, table lamp, desk lamp, floor lamp, bedside lamp, desk light, bedside light, reading light, night light]
     start: switch
     adjust: switch
     press: switch
@@ -174,7 +182,7 @@ kinds:
     pull: cord
     use: cord
   keyed:
-    nouns: [telephone, calculator, intercom, piano]
+    nouns: [telephone, phone, calculator, intercom, piano]
     start: button key_press
     select: keypad
     press: keypad
@@ -192,9 +200,9 @@ kinds:
   # Known so that they are spelt, and split from their neighbours, correctly.
   other:
     nouns: [bed, sofa, chair, office chair, armchair, stool, mirror, picture, picture frame, painting, poster,
-      calendar, clock, plant, vase, flower, curtain, towel, paper towel, toilet paper, book, bookshelf, cup, glass,
-      bowl, plate, tray, pillow, rug, wall, floor, ceiling, fireplace, stairs, whiteboard, phone, mouse, lens,
-      headphones, clothes, orange juice, top hat, water]
+      calendar, clock, plant, vase, flower, towel, paper towel, toilet paper, book, bookshelf, cup, glass,
+      bowl, plate, tray, pillow, rug, wall, floor, ceiling, fireplace, stairs, whiteboard, mouse, lens,
+      headphones, clothes, orange juice, water]
 
 # Kinds that are operated from elsewhere, and by what.
 operated_by: {television: remote, light: light switch, heating: thermostat}
@@ -205,7 +213,7 @@ quantities:
   tv: [volume, channel, sound]
   light: [brightness, lighting]
   tap: [water flow, water pressure, water temperature, flow]
-  "": [intensity, power, power level, setting, program, programme, cycle, mode, speed, timer, time, level]
+  "": [intensity, power, power level, setting, program, programme, cycle, mode, speed, timer, time, level, number]
 
 # Nouns that stand for anything, and those for the mains.
 placeholders: [device, appliance, thing, something, item, it, this, that, them]
@@ -235,7 +243,7 @@ synonyms:
   zipper: [zip]
   cabinet: [cupboard]
   file cabinet: [filing cabinet]
-  nightstand: [night stand, bedside table, night table]
+  nightstand: [night stand, bedside, bedside cabinet, bedside table, night table]
   dresser: [chest of drawers]
   counter: [countertop, counter top, worktop]
   table: [tabletop, table top]
@@ -243,7 +251,7 @@ synonyms:
   microwave: [microwave oven]
   dishwasher: [dish washer]
   washing machine: [washer]
-  dryer: [tumble dryer, clothes dryer]
+  dryer: [drier, tumble dryer, clothes dryer]
   coffee machine: [coffee maker, coffeemaker, espresso machine]
   range hood: [extractor hood, cooker hood]
   air conditioner: [ac, air conditioning, aircon]
@@ -267,7 +275,7 @@ goals:
   "make( me| us)?( a| some)? toast|toast( the| some)? bread": start the toaster
   "(reheat|heat|warm)( up)?( the| my| some)? (food|lunch|dinner|soup|meal|leftovers)( up)?": start the microwave
   "(do|wash)( the| my)? (laundry|clothes)": start the washing machine
-  "(wash|rinse)( my| your)? hands|(run|turn on|turn off)( the| some)? water(?! [a-z]+er\\b)": turn on the tap
+  "(wash|rinse)( my| your)? hands|(run|turn on|turn off)( the| some)? water": turn on the tap
   "(take|have) a shower": turn on the shower
   "(leave|exit|enter) the room|let (me|us|them) (in|out)": open the door
   "throw (it|this|that) (away|out)|throw away (it|this|that|the trash|the rubbish)": open the trash can

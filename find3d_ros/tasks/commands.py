@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from find3d_ros.tasks import lexicon
 from find3d_ros.tasks.lexicon import AFFORDANCES, GRAMMAR, VERBS
+from find3d_ros.tasks.nouns import read_nominal
 from find3d_ros.tasks.phrases import PhraseReader
 from find3d_ros.tasks.task import Thing
 from find3d_ros.tasks.words import Words
@@ -19,14 +20,9 @@ _PLACES = {
 """The prepositions that bring in each action's second object."""
 
 _VALUE = re.compile(
-    r"(to|at|by|for) (\d\S*|max|maximum|min|minimum|low|medium|high|full|zero)( degrees?| percent| minutes?| [cf])*\b"
+    r"(to|at|by|for) (\d\S*|max(imum)?|min(imum)?|low|medium|high|full|zero|the left|the right)"
+    r"( degrees?| percent| minutes?| [cf])*(?= |$)|(left|right)$"
 )
-_GERUNDS = {
-    stem + "ing": verb
-    for verb in VERBS
-    if " " not in verb
-    for stem in (verb, verb.removesuffix("e"), verb + verb[-1])
-}
 
 
 @dataclass(frozen=True)
@@ -46,28 +42,35 @@ class Command:
 def read_command(words: Words) -> Command:
     """Reads all of `words`. What fits no rule goes to `words.unread`."""
     _read_opening(words)
-    verb, unknown_verb = _read_verb(words)
+    verb = _read_verb(words)
+    start = words.position
     command = Command(VERBS.get(verb, "use"), _read_patient(words))
-    if unknown_verb and not (command.patient and lexicon.element_of(command.patient.name)):
-        words.unread.insert(0, unknown_verb)
+    name = command.patient.name if command.patient else ""
+    if verb and verb not in VERBS and not lexicon.element_of(name):
+        words.unread.insert(0, verb)
+    elif not verb and name and not lexicon.kind_of(name) and words.words[start] not in lexicon.DETERMINERS:
+        # With no verb, article or noun that we know, this may not even be English.
+        words.unread.insert(0, name)
     while words.peek():
         if words.take({",", *GRAMMAR["asides"]}):
             command = _resumed(words, command)
-            continue
-        mark = words.mark()
-        for rule in (_read_value, _read_place, _read_instrument, _read_purpose):
-            if longer := rule(words, command):
-                command = longer
-                break
-            words.rewind(mark)
+        elif longer := _read_argument(words, command):
+            command = longer
+        elif particle := _read_particle(words):
+            action = VERBS.get(f"{verb} {particle}", command.action)
+            command = _resumed(words, replace(command, action=action))
         else:
-            if particle := _read_particle(words):
-                command = _resumed(
-                    words, replace(command, action=VERBS.get(f"{verb} {particle}", command.action))
-                )
-            else:
-                words.give_up(until=(",", "using", "please"))
+            words.give_up(until=(",", "using", "please"))
     return command
+
+
+def _read_argument(words: Words, command: Command) -> Command | None:
+    mark = words.mark()
+    for rule in (_read_value, _read_place, _read_instrument, _read_purpose):
+        if longer := rule(words, command):
+            return longer
+        words.rewind(mark)
+    return None
 
 
 def _read_opening(words: Words) -> None:
@@ -75,10 +78,21 @@ def _read_opening(words: Words) -> None:
     while not _rewrite_goal(words):
         if negation := words.take(GRAMMAR["negations"]):
             words.unread.append(negation)
-        elif words.peek(1) != "vacuum" and words.take({",", *GRAMMAR["openings"], *GRAMMAR["asides"]}):
-            continue
-        else:
+        elif not (words.take({",", *GRAMMAR["openings"], *GRAMMAR["asides"]}) or _read_errand(words)):
             return
+
+
+def _read_errand(words: Words) -> bool:
+    """Passes "go to the kitchen and" or "in the kitchen,". Any place but a room may narrow the task."""
+    mark = words.mark()
+    place = read_nominal(words) if words.take({"in", *GRAMMAR["errands"]}) else None
+    errand = words.since(mark[0])
+    if place is None or not words.take((",", "and", ", and", "and then", ", then")):
+        words.rewind(mark)
+        return False
+    if lexicon.kind_of(place.name) != "room":
+        words.unread.append(errand)
+    return True
 
 
 def _rewrite_goal(words: Words) -> bool:
@@ -99,33 +113,36 @@ def _rewrite_goal(words: Words) -> bool:
     return False
 
 
-def _read_verb(words: Words) -> tuple[str, str]:
-    """The known verb, or else the unknown one. A bare noun phrase has neither."""
-    if words.peek() in _GERUNDS and (
-        words.peek(1) in lexicon.DETERMINERS or words.peek(1) in GRAMMAR["particles"]
-    ):
-        words.words[words.position] = _GERUNDS[words.peek()]
-    verb = words.sees(VERBS)
-    # "Light switch", "tap next to the fridge" and "lower left drawer" open with a word that is also a verb.
-    if verb and " " not in verb and words.peek(1) not in lexicon.DETERMINERS:
-        starts_noun = " " in words.sees(lexicon.NOUNS) or verb in lexicon.SIDES
-        if starts_noun or (
-            (verb in lexicon.NOUNS and words.peek(1) in ("", "of")) or words.sees(lexicon.RELATIONS, 1)
-        ):
-            if verb in lexicon.NOUNS or starts_noun:
-                return "", ""
-    if verb:
-        words.take(VERBS)
+def _read_verb(words: Words) -> str:
+    """The verb, known or not, with any particle next to it. A bare noun phrase has none."""
+    takes_object = words.peek(1) in lexicon.DETERMINERS - {"that"}
+    has_particle = words.peek(1) in GRAMMAR["particles"]
+    if words.peek() in lexicon.GERUNDS and (takes_object or has_particle):
+        words.words[words.position] = lexicon.GERUNDS[words.peek()]
+    if not takes_object and _opens_noun_phrase(words):
+        return ""
+    if verb := words.take(VERBS):
         words.take(("me", "us"))
-        return verb, ""
-    if words.peek() in ("switch", "power") and words.peek(1) in lexicon.DETERMINERS:
+        return verb
+    start = words.position
+    if has_particle and words.peek() not in lexicon.NOUNS and words.peek(2) in lexicon.DETERMINERS:
+        words.position += 2
+    elif takes_object and not words.sees(lexicon.DETERMINERS):
         words.position += 1
-        return f"{words.words[words.position - 1]} on", ""
-    length = 2 if words.peek(1) in GRAMMAR["particles"] and words.peek() not in lexicon.NOUNS else 1
-    if not words.sees(lexicon.DETERMINERS) and words.peek(length) in lexicon.DETERMINERS - {"that"}:
-        words.position += length
-        return "", words.since(words.position - length)
-    return "", ""
+    verb = words.since(start)
+    # "Switch the lamp off" has its particle still to come.
+    return f"{verb} on" if f"{verb} on" in VERBS else verb
+
+
+def _opens_noun_phrase(words: Words) -> bool:
+    """True where the first word only looks like a verb: "light switch", "tap by the window"."""
+    word = words.peek()
+    if words.sees(VERBS) != word:
+        return False
+    stands_alone = words.peek(1) in ("", "of") or bool(words.sees(lexicon.RELATIONS, 1))
+    return (
+        " " in words.sees(lexicon.NOUNS) or word in lexicon.SIDES or (word in lexicon.NOUNS and stands_alone)
+    )
 
 
 def _read_patient(words: Words) -> Thing | None:
@@ -146,16 +163,23 @@ def _read_particle(words: Words) -> str:
     """A particle after the object. "In" and "on" before a noun phrase are prepositions."""
     mark = words.mark()
     particle = words.take(GRAMMAR["particles"])
-    if words.peek() in {"of", *lexicon.DETERMINERS, *lexicon.NOUNS} or words.peek()[:1].isdigit():
+    if (
+        words.peek() in {"of", *lexicon.DETERMINERS, *lexicon.NOUNS, *lexicon.SIDES}
+        or words.peek()[:1].isdigit()
+    ):
         words.rewind(mark)
         return ""
     return particle
 
 
 def _read_value(words: Words, command: Command) -> Command | None:
-    """ "To 200 degrees" says how far to go, not what to touch."""
+    """Reads "to 200 degrees", which says how far to go, not what to touch."""
     match = _VALUE.match(" ".join(words.words[words.position :]))
     if not match or command.action not in ("adjust", "turn", "start", "select"):
+        return None
+    if match.group().endswith(("left", "right")) and (
+        command.action != "turn" or "of" in words.words[words.position :]
+    ):
         return None
     words.position += len(match.group().split())
     return command
@@ -169,34 +193,24 @@ def _read_place(words: Words, command: Command) -> Command | None:
 
 
 def _read_instrument(words: Words, command: Command) -> Command | None:
-    markers = (*GRAMMAR["instruments"], "at", "from") if command.action == "start" else GRAMMAR["instruments"]
-    marker = words.take(markers)
+    marker = words.take((*GRAMMAR["instruments"], *(["from"] if command.action == "start" else [])))
     if not marker:
         return None
-    gesture = (
-        VERBS[_read_verb(words)[0]]
-        if words.peek() in _GERUNDS and words.peek(1) in lexicon.DETERMINERS
-        else None
-    )
-    start = words.position
-    instrument = PhraseReader(words, command.patient).thing()
-    if instrument is None:
-        return None
-    if instrument.name in GRAMMAR["body_parts"] and words.words[start] in ("your", "one", "a", "the"):
+    if words.take(GRAMMAR["means"]):
         return command
-    # "With the stickers" describes the object, in a way that no relation does.
-    is_means = lexicon.kind_of(instrument.name) in ("element", "piece") or "using" in marker
-    is_device = command.action in ("start", "adjust") and lexicon.kind_of(instrument.name) in (
-        "heater",
-        "cooker",
-    )
-    if command.instrument or not (is_means or is_device):
+    gesture = VERBS.get(_read_verb(words)) if words.peek() in lexicon.GERUNDS else None
+    instrument = PhraseReader(words, command.patient).thing()
+    if instrument is None or command.instrument:
         return None
-    return replace(command, instrument=instrument, gesture=gesture)
+    # "With the stickers" describes the object instead, in a way that no relation does.
+    kind = lexicon.kind_of(instrument.name)
+    is_means = kind in ("element", "piece") or "using" in marker or gesture
+    is_device = command.action in ("start", "adjust") and kind in ("heater", "cooker")
+    return replace(command, instrument=instrument, gesture=gesture) if is_means or is_device else None
 
 
 def _read_purpose(words: Words, command: Command) -> Command | None:
-    """ "Use the remote to turn on the TV" and "press the switch for the fan" name the instrument first."""
+    """Reads "(use the remote) to turn on the TV" or "(press the switch) for the fan"."""
     patient = command.patient
     marker = words.take({"to", "in order to", *GRAMMAR["serving"], "that controls", "which controls"})
     if not marker or patient is None or command.instrument:
@@ -206,10 +220,10 @@ def _read_purpose(words: Words, command: Command) -> Command | None:
         served = PhraseReader(words).thing() if is_control else None
         return Command("use", served, patient, gesture=command.action) if served else None
     wish = _rewrite_goal(words)
-    verb, _ = _read_verb(words)
+    verb = _read_verb(words)
     purpose = _read_patient(words) if verb else None
-    if wish and not is_control:
+    if wish and not is_control and command.action != "use":
         return command
-    if not verb or not (is_control or command.action == "use"):
+    if verb not in VERBS or not (is_control or command.action == "use"):
         return None
     return Command(VERBS[verb], purpose, patient, gesture=command.action)

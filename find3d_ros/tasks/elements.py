@@ -10,7 +10,7 @@ from find3d_ros.tasks.commands import Command
 from find3d_ros.tasks.lexicon import AFFORDANCES, element_of, kind_of
 from find3d_ros.tasks.nouns import merged, within
 from find3d_ros.tasks.task import Affordance, Relation, Task, Thing
-from find3d_ros.tasks.wording import describe
+from find3d_ros.tasks.wording import describe, describe_relation
 
 TextEmbedder = Callable[[Sequence[str]], Any]
 """Maps N texts to an N×D array of unit vectors."""
@@ -86,11 +86,16 @@ class Interpreter:
         if element_of(thing.name):
             return self._touch(action, thing, controls)
         kind = kind_of(thing.name) or self._likely_kind(thing.name)
+        fitted_in = thing.name.rpartition(" ")[0]
+        if kind == "light" and kind_of(fitted_in) in ("cooker", "appliance"):
+            return self._touch("press", Thing("light button", whole=replace(thing, name=fitted_in)), controls)
         operator = AFFORDANCES["operated_by"].get(kind)
         if operator and action in ("start", "adjust", "select", "turn", "use"):
             return self._touch("use" if action == "start" else action, Thing(operator), thing)
         if action == "put":
-            action = "grasp"
+            # "Put the mug on the table" may say where the mug is, or where it goes.
+            self.unread += map(describe_relation, thing.relations)
+            action, thing = "grasp", replace(thing, relations=())
         entry = AFFORDANCES["kinds"].get(kind, {}).get(action)
         if kind == "piece" or (not entry and action in ("grasp", "use") and kind not in _CONTAINERS):
             # With no known grip, the thing itself is what the hand touches.
@@ -126,15 +131,15 @@ class Interpreter:
                 element, affordance, replace(control, name="light switch", whole=None), carrier
             )
         plain = Thing(element, relations=control.relations, whole=carrier, any=control.any)
-        if carrier and control == plain and not (control.relations and element in AFFORDANCES["in_rows"]):
+        singled_out = control != plain or (control.relations and element in AFFORDANCES["in_rows"])
+        if carrier and not singled_out and not element_of(carrier.name):
             control = merged(
                 carrier, Thing("", relations=control.relations, any=control.any and not carrier.choices)
             )
         return self._finish(element, affordance, control, controls)
 
     def _by_means(self, command: Command, device: Thing | None, instrument: Thing) -> Task:
-        action = command.gesture if command.gesture not in (None, "use") else command.action
-        assert action is not None
+        action = command.gesture if command.gesture and command.gesture != "use" else command.action
         element = element_of(instrument.name)
         if not element and kind_of(instrument.name) != "piece":
             if device and command.action not in ("start", "adjust", "select", "use"):
@@ -146,6 +151,7 @@ class Interpreter:
                 None if device is None or device.name == instrument.name else device,
             )
         if device is None:
+            self.unread += map(describe_relation, command.patient.relations if command.patient else ())
             return self._touch(action, instrument)
         if device.name == instrument.name:
             return self._touch(action, merged(instrument, device))
@@ -163,28 +169,25 @@ class Interpreter:
         return self._touch(action, within(instrument, device))
 
     def _reach(self, command: Command, place: Thing) -> Task:
-        """ "Get the milk from the fridge" starts with opening the fridge; "from the table" only says where."""
-        if kind_of(place.name) in _CONTAINERS or command.patient is None:
-            return self.task(Command("open", place, command.instrument))
-        patient = command.patient
-        if command.action == "put" or kind_of(place.name) not in ("surface", "piece", "room", "other"):
-            self.unread.append(f"in {describe(place)}")
-        elif lexicon.is_part(patient.name):
+        """To get milk from the fridge, first open the fridge. "From the table" only says where."""
+        patient, kind = command.patient, kind_of(place.name)
+        if patient and (lexicon.is_part(patient.name) or kind == "room"):
             patient = within(patient, place)
-        elif kind_of(place.name) != "room":
+        elif patient is None or kind in _CONTAINERS:
+            return self.task(Command("open", place, command.instrument))
+        elif command.action != "put" and kind in ("surface", "piece", "other"):
             patient = replace(patient, relations=(*patient.relations, Relation("on", (place,))))
-        return self.task(replace(command, patient=patient, place=None))
+        else:
+            self.unread.append(f"in {describe(place)}")
+        return self.task(replace(command, action="grasp", patient=patient, place=None))
 
     def _plug_in(self, device: Thing | None, place: Thing | None) -> Task:
         if place is None and device and element_of(device.name) == "socket":
             device, place = None, device
-        if place is None:
-            # In "charge the phone next to the bed", it is the socket that must be there.
-            place = Thing("socket", relations=device.relations if device else (), any=True)
-            device = replace(device, relations=()) if device else None
-        elif place.name in AFFORDANCES["mains"] and place.name != "socket":
+        place = place or Thing("socket", any=True)
+        if place.name in AFFORDANCES["mains"] and place.name != "socket":
             place = replace(place, name="socket", any=True)
-        return self._finish("socket", "plug_in", place, device)
+        return self._finish("socket", "plug_in", *_placed(place, device))
 
     def _unplug(self, device: Thing | None, place: Thing | None) -> Task:
         plug = Thing("plug")
@@ -194,7 +197,7 @@ class Interpreter:
             place = replace(place, name="socket", any=False)
         if place and place != Thing("socket"):
             plug = replace(plug, relations=(*plug.relations, Relation("on", (place,))))
-        return self._finish("plug", "unplug", plug, device)
+        return self._finish("plug", "unplug", *_placed(plug, device))
 
     def _likely_kind(self, name: str) -> str | None:
         """The kind of the known noun that is nearest in meaning, if there is an embedder to ask."""
@@ -205,6 +208,13 @@ class Interpreter:
         known = [noun for noun, kind in lexicon.KINDS.items() if kind in kinds]
         vectors = self.embed([name, *known])
         return lexicon.KINDS[known[int((vectors[1:] @ vectors[0]).argmax())]]
+
+
+def _placed(target: Thing, device: Thing | None) -> tuple[Thing, Thing | None]:
+    """No detector finds "the device next to the bed", so its plug or socket is sought there instead."""
+    if device and device.name in AFFORDANCES["placeholders"]:
+        return merged(target, replace(device, any=False)), None
+    return target, device
 
 
 def _affordance(element: str, action: str) -> str:

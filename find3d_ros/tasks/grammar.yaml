@@ -50,7 +50,7 @@ colour_suffixes: [colored, coloured, painted]
 # These narrow a noun in a way that a scan cannot settle.
 unusable: [other, another, same, last, next, previous, nearest, closest, nearer, closer, farthest, furthest,
   farther, further, far, main, correct, wrong, usual, favorite, favourite, broken, locked, unlocked, spare, outer,
-  inner, north, south, east, west, corner, non, penultimate]
+  inner, north, south, east, west, corner, non, penultimate, second to last, second last, next to last]
 
 # "Left of" and its kin are built from `sides`.
 relations:
@@ -81,9 +81,11 @@ links: [that, which, is, are, located, situated, positioned, placed, mounted, in
   hanging, resting, sits, stands, found, directly, just, immediately, slightly]
 
 instruments: [using, with, via, by, through, by using, by means of, with the help of]
-body_parts: [hand, finger, foot, gripper, arm, thumb]
-particles: [on, off, up, down, in, out, open, shut, closed, away, back, left, right, clockwise, counterclockwise,
+means: [your hand, your left hand, your right hand, one hand, both hands, your finger, a finger, your foot,
+  your arm, your left arm, your right arm, your gripper, the gripper, hand, care]
+particles: [on, off, up, down, in, out, open, shut, closed, away, back, clockwise, counterclockwise,
   counter clockwise, anticlockwise]
+errands: [go to, go into, walk to, drive to, head to, come to]
 openings: [please, kindly, hey, hi, hello, ok, okay, robot, now, just, can you, could you, would you, will you,
   would you mind, do you mind, i want you to, i need you to, i would like you to, i want to, i need to,
   i would like to, can i, how do i, how can i, help me, help me to, try to, try and, go and, go ahead and, let us,
@@ -95,5 +97,6 @@ negations: [not, do not, never, no]
 # Words that end a noun, besides the first word of a relation.
 stops: [",", "'s", and, or, but, then, of, to, from, for, into, off, out, up, down, not, no, never, without, except,
   if, unless, when, while, after, before, until, so, because, where, whose, opposite, across, facing, toward,
-  towards, away, past, beyond, around, along, among, outside, instead, rather, other than, number, there, made,
+  towards, away, past, beyond, around, along, among, outside, instead, rather, other than, there, made, later, soon,
+  tomorrow, tonight,
   do, i, you, me, we, as, than, far from, farthest from, furthest from]

@@ -33,6 +33,11 @@ ORDINALS = {
 DETERMINERS = {*GRAMMAR["definite"], *GRAMMAR["indefinite"], *GRAMMAR["universal"]}
 
 VERBS = _by_wording(AFFORDANCES["actions"])
+GERUNDS = {
+    f"{stem}ing": word
+    for word in (verb.split()[0] for verb in VERBS)
+    for stem in (word, word.removesuffix("e"), word + word[-1])
+}
 ELEMENTS = {name: name for name in AFFORDANCES["elements"]} | _by_wording(AFFORDANCES["element_names"])
 QUANTITIES = _by_wording(AFFORDANCES["quantities"])
 SYNONYMS = _by_wording(AFFORDANCES["synonyms"])

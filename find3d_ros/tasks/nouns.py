@@ -8,8 +8,9 @@ from find3d_ros.tasks.spelling import singular, stems
 from find3d_ros.tasks.task import Choice, Thing
 from find3d_ros.tasks.words import Words
 
+_UNUSABLE = {*GRAMMAR["unusable"], *GRAMMAR["counts"]}
 _MODIFIERS = {*SIDES, *ORDINALS, *COLOURS, *SIZES, *GRAMMAR["qualities"], *GRAMMAR["unusable"]}
-_STOPS = {*lexicon.RELATIONS, *lexicon.DETERMINERS}.union(
+_STOPS = {*lexicon.RELATIONS, *lexicon.DETERMINERS, *GRAMMAR["counts"]}.union(
     *(GRAMMAR[group] for group in ("stops", "links", "having", "within", "instruments", "asides", "pronouns"))
 ) - {"robot", "nearest"}
 _ADJECTIVE_ENDINGS = (
@@ -41,24 +42,31 @@ def read_nominal(words: Words, counted: bool = False) -> Thing | None:
     while thing and words.peek() == "'s":
         words.position += 1
         owned = _read_compound(words)
-        thing = within(owned, thing) if owned else thing
+        if owned and lexicon.kind_of(thing.name) is None and not lexicon.is_part(owned.name):
+            words.unread.append(f"{thing.name}'s")
+            thing = owned
+        elif owned:
+            thing = within(owned, thing)
     if thing is None:
         words.rewind(mark)
         return None
-    # "A drawer" is any drawer, but "the drawer's knob" and "the cabinet" are particular ones.
     return replace(thing, any=indefinite)
 
 
 def within(part: Thing, whole: Thing) -> Thing:
     """`part` as a part of `whole`. A room is no constraint, and a nameless part is the whole itself."""
     if lexicon.kind_of(whole.name) == "room":
-        return part
+        # In "the drawer in the kitchen next to the sink", it is the drawer that is next to the sink.
+        return replace(part, relations=part.relations + whole.relations, choices=part.choices + whole.choices)
     if not part.name:
         return merged(whole, part)
     if part.whole is None:
         return replace(part, whole=whole)
     if part.whole.name == whole.name:
         return replace(part, whole=merged(whole, part.whole))
+    if part.whole == Thing(part.whole.name) and lexicon.kind_of(part.whole.name) is None:
+        # In "the espresso button of the coffee machine", the unknown word was a label after all.
+        return replace(part, name=f"{part.whole.name} {part.name}", whole=whole)
     return replace(part, whole=within(part.whole, whole))
 
 
@@ -137,8 +145,11 @@ def _read_compound(words: Words) -> Thing | None:
     words.take(GRAMMAR["portions"])
     mark = words.mark()
     if words.sees(_MODIFIERS) and (part := _read_compound(words)) and part.name:
-        if lexicon.is_part(part.name) or lexicon.kind_of(thing.name) in ("room", None):
-            return within(part, thing) if lexicon.kind_of(thing.name) else _qualified(part, thing)
+        kind = lexicon.kind_of(thing.name)
+        if kind is None:
+            return _qualified(part, thing)
+        if kind == "room" or lexicon.is_part(part.name):
+            return within(part, thing)
     words.rewind(mark)
     return thing
 
@@ -153,18 +164,18 @@ def _qualified(thing: Thing, unknown: Thing) -> Thing:
 def _read_modifiers(words: Words) -> tuple[Thing, bool]:
     described, start = Thing(""), words.position
     while not _modifier_is_noun(words):
-        if choice := read_choice(words):
+        if not words.sees(lexicon.RELATIONS).endswith(" to") and (word := words.take(_UNUSABLE)):
+            words.unread.append(word)
+        elif choice := read_choice(words):
             described = replace(described, choices=(*described.choices, choice))
         elif attribute := read_attribute(words):
             described = merged(described, attribute)
-        elif not words.sees(lexicon.RELATIONS).endswith(" to") and (word := words.take(GRAMMAR["unusable"])):
-            words.unread.append(word)
         elif _is_unknown_adjective(words):
             described = merged(described, Thing("", qualities=(words.peek(),)))
             words.position += 1
-        elif words.position > start and words.peek() in ("and", ",") and words.sees(_MODIFIERS, 1):
-            if words.peek() == "and" and words.sees(SIDES, 1):
-                words.unread.append(f"and {words.peek(1)}")
+        elif words.position > start and _joins_modifiers(words, 0):
+            if words.peek() == "or" or (words.peek() == "and" and words.sees({*SIDES, *ORDINALS}, 1)):
+                words.unread.append(f"{words.since(start)} {words.peek()} {words.peek(1)}")
             words.position += 1
         else:
             break
@@ -178,8 +189,11 @@ def _modifier_is_noun(words: Words) -> bool:
     if _known_noun(words)[1] > max(length, 1):
         return True
     nominal = modifier in COLOURS or modifier in GRAMMAR["qualities"]
-    continues = words.peek(length) in ("and", ",") and words.sees(_MODIFIERS, length + 1)
-    return nominal and _ends_noun(words, length) and not continues
+    return nominal and _ends_noun(words, length) and not _joins_modifiers(words, length)
+
+
+def _joins_modifiers(words: Words, offset: int) -> bool:
+    return words.peek(offset) in ("and", "or", ",") and bool(words.sees(_MODIFIERS, offset + 1))
 
 
 def _is_unknown_adjective(words: Words) -> bool:

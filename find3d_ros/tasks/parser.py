@@ -1,4 +1,4 @@
-"""The built-in parser: a small grammar of English commands and a lexicon of affordances. It needs no model."""
+"""The built-in parser: a small grammar of English commands and a lexicon of affordances."""
 
 from find3d_ros.errors import InvalidRequest
 from find3d_ros.tasks.commands import read_command
@@ -41,6 +41,6 @@ def parse_thing(text: str) -> Thing:
         words.give_up(until=())
     if words.unread:
         raise InvalidRequest(
-            f"Cannot use {words.unread[0]!r} in {text!r}; name the object by its colour, size, side or neighbour."
+            f"Cannot use {words.unread[0]!r} in {text!r}; name a colour, size, side or neighbour instead."
         )
     return thing

@@ -23,7 +23,8 @@ _BESIDE: dict[str, RelationKind] = {
     "back": "behind",
     "top": "on",
 }
-_CARRIERS = ("furniture", "surface", "cold_store", "cooker", "appliance", "door", "drawer")
+_FURNITURE = ("furniture", "surface")
+_CARRIERS = (*_FURNITURE, "cold_store", "cooker", "appliance", "door", "drawer")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class PhraseReader:
     depth: int = 0
     held: bool = False
     """Inside "with ...", whose closing "on top" is not ours to read."""
+    paired: bool = False
+    """Inside "between ...", whose "and" is not ours to read."""
 
     def thing(self, counted: bool = False) -> Thing | None:
         if self.depth > MAX_DEPTH:
@@ -86,7 +89,7 @@ class PhraseReader:
         return bool(length) and self.words.peek(length) not in ("of", "the", "a", "an")
 
     def _whole(self, thing: Thing) -> Thing | None:
-        """ "Of the cabinet", or the contents in "a vase of flowers"."""
+        """Reads "of the cabinet", or the contents in "a vase of flowers"."""
         if not self.words.take(("of",)):
             return None
         start = self.words.position
@@ -120,7 +123,7 @@ class PhraseReader:
         return replace(thing, choices=tuple(counted if c is unstated else c for c in thing.choices))
 
     def _side(self, thing: Thing) -> Thing | None:
-        """ "On the left", "in the top row", "to the left of the bed" or "at the bottom of the cabinet"."""
+        """Reads "on the left", "in the top row", "to the left of the bed" or "at the top of the desk"."""
         words = self.words
         preposition = words.take(("on", "at", "in", "to"))
         words.take(("the", "the very"))
@@ -131,11 +134,11 @@ class PhraseReader:
         if not choices or choices[-1].side == "unstated":
             return None
         if not words.take(("of",) if preposition else ("of", "from", "to")):
-            mark = words.mark()
-            # "On the top shelf" is a relation, and a bare "left" may be the way to turn a knob.
-            bare = not preposition or (words.peek() not in lexicon.DETERMINERS and read_nominal(words))
-            words.rewind(mark)
-            return None if bare else replace(thing, choices=(*thing.choices, *choices))
+            # "Left" and "to the left" may be the way to turn a knob, and "on the top shelf" is a relation.
+            is_way = len(choices) == 1 and (not preposition or (preposition == "to" and _is_grip(thing.name)))
+            if is_way or (words.peek() not in lexicon.DETERMINERS and read_nominal(words)):
+                return None
+            return replace(thing, choices=(*thing.choices, *choices))
         landmark = self._inner.thing()
         if landmark is None:
             return None
@@ -152,27 +155,19 @@ class PhraseReader:
         wording = self.words.take(RELATIONS)
         if not wording:
             return None
-        kind = RELATIONS[wording]
-        if kind == "between":
+        if RELATIONS[wording] == "between":
             return self._between(thing)
-        by_means = wording == "by" and (self.words.sees(lexicon.VERBS) or self.words.peek().endswith("ing"))
-        landmark = None if by_means else self._inner.thing()
-        if landmark is None:
-            return None
+        by_doing = wording == "by" and (self.words.peek() in lexicon.GERUNDS or self.words.peek() == "hand")
+        landmark = None if by_doing else self._inner.thing()
         # "By its handle" says how, and "by the light switch" says where.
-        if wording == "by" and lexicon.is_part(landmark.name) and _is_grip(landmark.name):
+        if landmark is None or (wording == "by" and _is_grip(landmark.name)):
             return None
-        if (
-            wording == "on"
-            and lexicon.is_part(thing.name)
-            and landmark.name not in ("wall", "floor", "ceiling")
-        ):
-            if not (thing.whole and lexicon.kind_of(landmark.name) in _CARRIERS[:2]):
-                return within(thing, landmark)
-        return _related(thing, kind, self._conjoined(landmark))
+        if wording == "on" and _is_mounted(thing, landmark):
+            return within(thing, landmark)
+        return _related(thing, RELATIONS[wording], self._conjoined(landmark))
 
     def _between(self, thing: Thing) -> Thing | None:
-        first = self._inner.thing(counted=True)
+        first = replace(self._inner, paired=True).thing(counted=True)
         if first is None:
             return None
         plural = self.words.words[self.words.position - 1].endswith("s")
@@ -182,23 +177,24 @@ class PhraseReader:
         return replace(thing, relations=(*thing.relations, Relation("between", (first, second))))
 
     def _inside(self, thing: Thing) -> Thing | None:
-        """ "In the kitchen", or "the drawer in the desk". Other containment cannot be expressed."""
+        """Reads "in the kitchen" or "(the drawer) in the desk". Other containment cannot be expressed."""
         whole = self._inner.thing() if self.words.take(GRAMMAR["within"]) else None
-        if whole is None or lexicon.kind_of(whole.name) == "room":
-            return thing if whole == Thing(whole.name if whole else "") else None
-        return within(thing, whole) if lexicon.is_part(thing.name) and whole.name != "corner" else None
+        if whole is None or whole.name == "corner":
+            return None
+        is_room = lexicon.kind_of(whole.name) == "room"
+        return within(thing, whole) if is_room or lexicon.is_part(thing.name) else None
 
     def _room(self, thing: Thing) -> Thing | None:
-        """ "The door to the kitchen" is the kitchen door."""
+        """Reads "(the door) to the kitchen", which says no more than "the kitchen door"."""
         room = read_nominal(self.words) if self.words.take(GRAMMAR["leading"]) else None
         is_room = room and lexicon.kind_of(room.name) == "room" and room == Thing(room.name)
         return thing if is_room and lexicon.kind_of(thing.name) == "door" else None
 
     def _having(self, thing: Thing) -> Thing | None:
-        """ "With the TV on top", "that has a mirror above it", or "the table with the lamp"."""
+        """Reads "with the TV on top", "that has a mirror above it", or "the table with the lamp"."""
         if not self.words.take(GRAMMAR["having"]):
             return None
-        reader = replace(self, depth=self.depth + 1, held=True, antecedent=None)
+        reader = replace(self._inner, held=True, paired=False, antecedent=None)
         first = reader.thing()
         if first is None:
             return None
@@ -211,7 +207,7 @@ class PhraseReader:
         return _related(thing, kind, landmarks) if kind else None
 
     def _attribute(self, thing: Thing) -> Thing | None:
-        """ "That is red", "which is made of glass"."""
+        """Reads "that is red", "which is made of glass"."""
         self.words.take(("made of", "made from"))
         attribute = read_attribute(self.words)
         return merged(thing, attribute) if attribute else None
@@ -225,7 +221,7 @@ class PhraseReader:
             opens_clause = any(
                 self.words.sees(group) for group in (lexicon.VERBS, GRAMMAR["openings"], SIDES)
             )
-            landmark = self._inner.thing() if joined and not opens_clause else None
+            landmark = self._inner.thing() if joined and not (opens_clause or self.paired) else None
             if landmark is None:
                 self.words.rewind(mark)
                 return landmarks
@@ -233,7 +229,19 @@ class PhraseReader:
 
 
 def _is_grip(name: str) -> bool:
-    return lexicon.kind_of(name) in ("element", "piece") and lexicon.element_of(name) != "switch"
+    is_panel = lexicon.kind_of(name) in ("door", "drawer", "quantity") or name == "shelf"
+    return lexicon.is_part(name) and not is_panel and lexicon.element_of(name) != "switch"
+
+
+def _is_mounted(part: Thing, landmark: Thing) -> bool:
+    """Whether "on" names the whole, as in "the button on the oven", unlike "the radio knob on the desk"."""
+    if not lexicon.is_part(part.name) or landmark.name in ("wall", "floor", "ceiling"):
+        return False
+    has_whole = part.whole and lexicon.kind_of(part.whole.name) and part.whole.name != landmark.name
+    is_element = lexicon.kind_of(part.name) in ("element", "quantity")
+    if part.whole and lexicon.kind_of(part.whole.name) in ("door", "drawer"):
+        return True
+    return not (has_whole and is_element and lexicon.kind_of(landmark.name) in _FURNITURE)
 
 
 def _could_belong(part: Thing, landmark: Thing) -> bool:
@@ -243,7 +251,7 @@ def _could_belong(part: Thing, landmark: Thing) -> bool:
     kind = lexicon.kind_of(landmark.name)
     if lexicon.element_of(part.name):
         return lexicon.is_part(part.name) and lexicon.element_of(part.name) != "switch" and kind in _CARRIERS
-    return lexicon.is_part(part.name) and kind in _CARRIERS[:2]
+    return lexicon.is_part(part.name) and kind in _FURNITURE
 
 
 def _related(thing: Thing, kind: str, landmarks: list[Thing]) -> Thing:

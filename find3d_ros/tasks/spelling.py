@@ -1,5 +1,6 @@
 """Typos and plurals. The English dictionary loads only when a word is outside the lexicon."""
 
+from difflib import get_close_matches
 from functools import cache
 
 from spellchecker import SpellChecker
@@ -42,13 +43,14 @@ def corrected(word: str) -> str:
         return word
     english = _english()
     nearby = english.edit_distance_1(word)
-    if len(word) >= _LONG_WORD and not english.known(nearby) and not any(map(_is_known, nearby)):
-        nearby = {far for near in nearby for far in english.edit_distance_1(near) if far in WORDS}
+    if len(word) >= _LONG_WORD and not english.known(nearby):
+        nearby.update(get_close_matches(word, WORDS, n=1, cutoff=0.8))
     # Typists rarely miss the first letter, whereas names often differ in just that: "xbox", "ipad".
     starts = (word[0], word[1] + word[0])
     candidates = sorted(near for near in nearby if near.startswith(starts) and _is_known(near))
-    return max(
-        candidates,
-        key=lambda near: (sorted(near) == sorted(word), near in NOUNS, english[near]),
-        default=word,
-    )
+
+    def likelihood(near: str) -> tuple[bool, bool, bool, int]:
+        """Swapped letters are the likeliest slip, then a missed one."""
+        return sorted(near) == sorted(word), len(near) > len(word), near in NOUNS, english[near]
+
+    return max(candidates, key=likelihood, default=word)

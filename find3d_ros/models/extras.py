@@ -1,0 +1,17 @@
+"""Libraries that only some models need."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from find3d_ros.errors import ModelError
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turns a failed import into a ModelError that names the extra to install."""
+    try:
+        yield
+    except ImportError as error:
+        raise ModelError(
+            f"This model needs {error.name}. Run `pip install 'find3d_ros[{extra}]'`."
+        ) from error
