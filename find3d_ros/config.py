@@ -7,6 +7,7 @@ from typing import Any
 from find3d_ros.errors import InvalidRequest
 
 METHODS = ("default", "paper")
+PART_METHODS = ("auto", "find3d", "views", "fused")
 
 PROFILES = {
     "small": {
@@ -87,7 +88,17 @@ class QueryConfig(Settings):
 
 
 @dataclass(frozen=True)
+class PartsConfig(Settings):
+    method: str = setting("auto", "auto is find3d if its checkpoint loads, else views.", choices=PART_METHODS)
+    checkpoint: str = setting("ziqima/find3d-checkpt0", "Hub name, folder or file of Find3D's weights.")
+    text_model: str = setting("google/siglip-base-patch16-224", "The SigLIP that Find3D was trained with.")
+    prompt: str = setting("{part} of a {object}", "How Find3D is asked for a part.")
+    cached_objects: int = setting(8, "How many objects keep their features.", within=(0, 1024))
+
+
+@dataclass(frozen=True)
 class Config:
     scene: SceneConfig = field(default_factory=SceneConfig)
     models: ModelConfig = field(default_factory=ModelConfig)
     query: QueryConfig = field(default_factory=QueryConfig)
+    parts: PartsConfig = field(default_factory=PartsConfig)

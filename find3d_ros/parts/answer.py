@@ -1,0 +1,73 @@
+"""What a part query returns. Positions are in the frame and unit of the scene or of the supplied object."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from find3d_ros.results import Cloud, Segment, Status
+
+PALETTE = np.array(
+    [
+        (170, 170, 170),
+        (230, 25, 75),
+        (0, 130, 200),
+        (60, 180, 75),
+        (255, 200, 25),
+        (145, 30, 180),
+        (245, 130, 48),
+        (70, 220, 220),
+        (240, 50, 230),
+        (170, 110, 40),
+        (0, 0, 128),
+        (190, 235, 60),
+        (0, 128, 128),
+    ],
+    np.uint8,
+)
+
+
+def label_colors(labels: np.ndarray) -> np.ndarray:
+    """(..., 3) uint8 RGB: grey for label 0, then twelve colours in turn."""
+    return PALETTE[np.where(labels > 0, (labels - 1) % (len(PALETTE) - 1) + 1, 0)]
+
+
+@dataclass(frozen=True, eq=False)
+class PartsAnswer:
+    """`ok` if at least one part was found; `reason` names any that were not. With `ambiguous`, the segments
+    are the objects that the name could mean, best first, and nothing is labelled."""
+
+    object: str
+    parts: tuple[str, ...]
+    status: Status
+    reason: str
+    method: str
+    """`find3d`, `views` or `fused`."""
+    method_reason: str
+    segments: tuple[Segment, ...] = ()
+    """One for each separate piece of a part, as a cabinet has several handles. `label` is the part."""
+    cloud: Cloud = field(
+        default_factory=lambda: Cloud(np.zeros((0, 3), np.float32), np.zeros((0, 3), np.uint8))
+    )
+    """The object's N points."""
+    labels: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))
+    """(N,) int32: 0 for no part, else 1 + the index in `parts`."""
+    scores: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.float32))
+    """(N, len(parts)) float32 from 0 to 1."""
+    seconds: float = 0.0
+    """The query's own time, without loading and indexing."""
+
+    def summary(self) -> dict[str, Any]:
+        """The answer as `find3d parts --json` prints it."""
+        counts = np.bincount(self.labels, minlength=len(self.parts) + 1)[1:]
+        return {
+            "object": self.object,
+            "status": self.status.value,
+            "reason": self.reason,
+            "method": self.method,
+            "method_reason": self.method_reason,
+            "seconds": round(self.seconds, 3),
+            "points": len(self.cloud),
+            "parts": dict(zip(self.parts, counts.tolist(), strict=True)),
+            "instances": [segment.summary() for segment in self.segments],
+        }
