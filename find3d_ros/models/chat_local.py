@@ -19,6 +19,8 @@ with needs_extra("llm"):
 
 _MAX_BATCH = 4
 """Prompts decoded together. An image is about a thousand tokens, and a 4B model must fit in 16 GB."""
+_ONE_LINE: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+"""Free white space would let a weak model stall until it runs out of tokens."""
 
 
 class LocalChat:
@@ -99,10 +101,7 @@ class _SchemaMask:
     """A logits processor that leaves only the tokens that continue JSON of a schema."""
 
     def __init__(self, vocabulary: llguidance.LLTokenizer, schema: Schema, rows: int, start: int) -> None:
-        # Unbounded white space lets a weak model stall until it runs out of tokens.
-        grammar = llguidance.LLMatcher.grammar_from_json_schema(
-            schema, {"whitespace_pattern": r"[\n\t ]{1,12}"}
-        )
+        grammar = llguidance.LLMatcher.grammar_from_json_schema(schema, _ONE_LINE)
         self._matchers = [llguidance.LLMatcher(vocabulary, grammar, log_level=0) for _ in range(rows)]
         self._start = start
 

@@ -7,7 +7,7 @@ actions:
   lock: [lock, unlock, lock up, latch, unlatch, bolt, unbolt]
   start: [turn on, turn off, switch on, switch off, power on, power off, power up, power down, shut off, shut down,
     put on, start, start up, stop, restart, run, activate, deactivate, boot, boot up, light, play, pause, mute,
-    unmute, watch, flush, ring, call]
+    unmute, watch, flush, ring, call, fill, fill up]
   adjust: [adjust, control, set, change, regulate, increase, decrease, reduce, lower, turn up, turn down, dim,
     brighten, preheat, tune]
   select: [select, choose, dial, enter, type, type in]
@@ -197,9 +197,11 @@ kinds:
   # Parts that are neither opened nor operated.
   piece:
     nouns: [shelf, arm, armrest, leg, seat, rim, spout, edge, frame, rack]
+  seat:
+    nouns: [bed, sofa, chair, office chair, armchair, stool]
   # Known so that they are spelt, and split from their neighbours, correctly.
   other:
-    nouns: [bed, sofa, chair, office chair, armchair, stool, mirror, picture, picture frame, painting, poster,
+    nouns: [mirror, picture, picture frame, painting, poster,
       calendar, clock, plant, vase, flower, towel, paper towel, toilet paper, book, bookshelf, cup, glass,
       bowl, plate, tray, pillow, rug, wall, floor, ceiling, fireplace, stairs, whiteboard, mouse, lens,
       headphones, clothes, orange juice, water]

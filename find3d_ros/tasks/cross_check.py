@@ -25,16 +25,18 @@ def cross_check(task: Task) -> Task:
     except InvalidRequest:
         return task
     stated, read = _constraints(plain), _constraints(task)
-    dropped = sorted(stated - read)
+    dropped = sorted(stated - read - {"any", "unstated"})
     if not task.unread:
         dropped += [phrase for phrase in plain.unread if _EXCLUSIONS.intersection(phrase.split())]
     if not plain.unread:
-        if invented := sorted(read - stated):
+        # A bare "second drawer" is counted from the top or from the left.
+        implied = {"top", "left"} if "unstated" in stated else set()
+        if invented := sorted(read - stated - implied):
             raise ValueError(f"it added {', '.join(invented)}")
         words = {*split_words(task.text), *_name_words(plain)}
         if words.isdisjoint(_name_words(task)):
             raise ValueError(f"the task does not mention the {task.target.name}")
-        dropped += sorted(_landmarks(plain) - _heads(task))
+        dropped += sorted(_placing_nouns(plain) - _heads(task))
     return replace(task, unread=(*task.unread, *dropped))
 
 
@@ -48,13 +50,13 @@ def _things(*roots: Thing | None) -> Iterator[Thing]:
 
 def _constraints(task: Task) -> set[str]:
     """Colours, sizes, choices and relations, wherever they attach. "On" may equally be read as "of"."""
-    found: set[str | None] = set()
+    found: set[str | None] = {"any" if task.target.any else None}
     for thing in _things(task.target, task.controls):
         found.update((thing.colour, thing.size))
         found.update(choice.side for choice in thing.choices)
         found.update(f"number {choice.rank}" for choice in thing.choices if choice.rank > 1)
         found.update(relation.kind.replace("_", " ") for relation in thing.relations)
-    return {constraint for constraint in found if constraint} - {"unstated", "on"}
+    return {constraint for constraint in found if constraint} - {"on"}
 
 
 def _head(thing: Thing) -> str:
@@ -65,9 +67,10 @@ def _heads(task: Task) -> set[str]:
     return set(map(_head, _things(task.target, task.controls)))
 
 
-def _landmarks(task: Task) -> set[str]:
-    """The nouns that place the target: its wholes, and whatever it stands in relation to."""
-    return set(map(_head, _things(task.target))) - {_head(task.target)}
+def _placing_nouns(task: Task) -> set[str]:
+    """The target's wholes and landmarks, and the target too unless it is an element."""
+    heads = set(map(_head, _things(task.target)))
+    return heads - {_head(task.target)} if lexicon.element_of(task.target.name) else heads
 
 
 def _name_words(task: Task) -> set[str]:

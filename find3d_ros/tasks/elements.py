@@ -175,7 +175,7 @@ class Interpreter:
             patient = within(patient, place)
         elif patient is None or kind in _CONTAINERS:
             return self.task(Command("open", place, command.instrument))
-        elif command.action != "put" and kind in ("surface", "piece", "other"):
+        elif command.action != "put" and kind in ("surface", "seat", "piece", "other"):
             patient = replace(patient, relations=(*patient.relations, Relation("on", (place,))))
         else:
             self.unread.append(f"in {describe(place)}")

@@ -132,10 +132,10 @@ def parse_with_llm(text: str, model: Chat) -> Task:
     (answer,) = model.replies([Prompt(f"Task: {quoted(text)}", SYSTEM_PROMPT)], MAX_TOKENS, reply_schema())
     try:
         reply = _Reply.model_validate_json(unfenced(answer))
-        element = parse_thing(reply.element).name
+        element = _element(reply)
         task = Task(
             text,
-            lexicon.element_of(element) or element,
+            element,
             reply.affordance,
             _normalised(reply.target),
             _normalised(reply.controls) if reply.controls else None,
@@ -155,6 +155,15 @@ def _causes(error: Exception) -> Iterator[str]:
         return
     for detail in error.errors()[:3]:
         yield f"{'.'.join(map(str, detail['loc'])) or 'reply'}: {detail['msg']}"
+
+
+def _element(reply: _Reply) -> str:
+    name = parse_thing(reply.element).name
+    element = lexicon.element_of(name)
+    is_plugging = reply.affordance in (Affordance.PLUG_IN, Affordance.UNPLUG)
+    if element and element != "cord" and is_plugging != (element in ("socket", "plug")):
+        raise ValueError(f"a {element} does not afford {reply.affordance.value}")
+    return element or name
 
 
 def _normalised(thing: Thing) -> Thing:

@@ -144,7 +144,7 @@ def _read_compound(words: Words) -> Thing | None:
     thing = _compose(nouns, described)
     words.take(GRAMMAR["portions"])
     mark = words.mark()
-    if words.sees(_MODIFIERS) and (part := _read_compound(words)) and part.name:
+    if words.sees(_MODIFIERS) and not _ends_noun(words, 1) and (part := _read_compound(words)) and part.name:
         kind = lexicon.kind_of(thing.name)
         if kind is None:
             return _qualified(part, thing)

@@ -181,8 +181,8 @@ class PhraseReader:
         whole = self._inner.thing() if self.words.take(GRAMMAR["within"]) else None
         if whole is None or whole.name == "corner":
             return None
-        is_room = lexicon.kind_of(whole.name) == "room"
-        return within(thing, whole) if is_room or lexicon.is_part(thing.name) else None
+        holds = lexicon.kind_of(whole.name) == "room" or thing.name == "tap" or lexicon.is_part(thing.name)
+        return within(thing, whole) if holds else None
 
     def _room(self, thing: Thing) -> Thing | None:
         """Reads "(the door) to the kitchen", which says no more than "the kitchen door"."""
@@ -201,8 +201,7 @@ class PhraseReader:
         landmarks = reader._conjoined(first)
         self.words.skip(GRAMMAR["links"])
         kind = CONVERSES.get(self.words.take(CONVERSES))
-        stands = not lexicon.is_part(first.name) and not lexicon.element_of(first.name)
-        if not kind and stands and lexicon.kind_of(thing.name) == "surface":
+        if not kind and lexicon.kind_of(thing.name) == "surface" and all(map(_could_stand_on_top, landmarks)):
             kind = "topped_by"
         return _related(thing, kind, landmarks) if kind else None
 
@@ -226,6 +225,12 @@ class PhraseReader:
                 self.words.rewind(mark)
                 return landmarks
             landmarks.append(landmark)
+
+
+def _could_stand_on_top(thing: Thing) -> bool:
+    """Unlike the chairs or the drawers in "the table with ..."."""
+    kind = lexicon.kind_of(thing.name)
+    return kind not in (None, "element", "seat", *_FURNITURE) and not lexicon.is_part(thing.name)
 
 
 def _is_grip(name: str) -> bool:

@@ -1,0 +1,276 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from find3d_ros.errors import InvalidRequest
+from find3d_ros.tasks.parser import parse_task, parse_thing
+from find3d_ros.tasks.task import MAX_TASK_LENGTH, Affordance, Choice, Relation, Task, Thing
+
+
+def brief(thing):
+    """A thing as "drawer[top1 white under(sink)] < cabinet", to keep a table of readings legible."""
+    details = [
+        *(["any"] if thing.any else []),
+        *(f"{choice.side}{choice.rank}" for choice in thing.choices),
+        *(word for word in (thing.colour, thing.size, *thing.qualities) if word),
+        *(f"{r.kind}({', '.join(map(brief, r.landmarks))})" for r in thing.relations),
+    ]
+    whole = f" < {brief(thing.whole)}" if thing.whole else ""
+    return thing.name + (f"[{' '.join(details)}]" if details else "") + whole
+
+
+def table(text):
+    return [[cell.strip() for cell in line.split("|")] for line in text.strip().splitlines()]
+
+
+def test_a_full_reading():
+    text = "Pull out the lowest drawer of the green dresser with a radio on top"
+    dresser = Thing(
+        "dresser", colour="green", relations=(Relation("topped_by", (Thing("radio", any=True),)),)
+    )
+    drawer = Thing("drawer", choices=(Choice("bottom"),), whole=dresser)
+    task = parse_task(text)
+    assert task == Task(text, "handle", Affordance.HOOK_PULL, drawer)
+    assert task.context == "dresser"
+
+
+TARGETS = """
+open the cabinet door under the clock            | door[under(clock)] < cabinet
+open the drawer of the cabinet next to the bed   | drawer < cabinet[next_to(bed)]
+open the green cabinet door                      | door[green] < cabinet
+open the freezer's door                          | door < freezer
+open the door of the freezer                     | door < freezer
+shut the freezer door                            | door < freezer
+open the green cabinet's top drawer              | drawer[top1] < cabinet[green]
+open the green cabinet top drawer                | drawer[top1] < cabinet[green]
+open the drawer in the desk                      | drawer < desk
+open the cabinet drawer with the vase on top     | drawer < cabinet[topped_by(vase)]
+open the left side of the wardrobe               | wardrobe[left1]
+open the upper window section                    | window[top1]
+open the left one of the two doors               | door[left1]
+shut the attic door                              | door
+shut the door leading to the garage              | door
+open the drawer in the kitchen beside the oven   | drawer[next_to(oven)]
+open the leftmost upper cupboard                 | cabinet[left1 top1]
+open the 3rd drawer from the bottom of the desk  | drawer[bottom3] < desk
+open the drawer second from the left             | drawer[left2]
+open the second-highest drawer                   | drawer[top2]
+open the third drawer down                       | drawer[top3]
+open the fourth drawer                           | drawer[unstated4]
+open the middle drawer in the left column        | drawer[middle1 left1]
+open the drawer at the top left                  | drawer[top1 left1]
+open the drawer (top left)                       | drawer[top1 left1]
+open the drawer on the left side of the dresser  | drawer[left1] < dresser
+open the drawer on the left side of the bed      | drawer[left_of(bed)]
+open the drawer right below the oven             | drawer[under(oven)]
+open the drawer right of the oven                | drawer[right_of(oven)]
+open the door below the sink and by the oven     | door[under(sink) next_to(oven)]
+open the door over the pan and the kettle        | door[above(pan) above(kettle)]
+open the window between the two beds             | window[between(bed, bed)]
+open the door between the bed by the lamp and the tv | door[between(bed[next_to(lamp)], tv)]
+open the cabinet that has the mirror above it    | cabinet[under(mirror)]
+open the desk with the lamp                      | desk[topped_by(lamp)]
+open the desk with the cup of tea on it          | desk[topped_by(cup of tea)]
+open a drawer of the desk                        | drawer[any] < desk
+open the light blue cabinet                      | cabinet[blue light]
+open the big, gray, metal locker                 | locker[grey large metal]
+open the cabinet that is made of glass           | cabinet[glass]
+close the open drawer                            | drawer[open]
+open the squeaky door                            | door[squeaky]
+open the left credenza door                      | door[left1] < credenza
+pull the top drawer handle                       | drawer[top1]
+pull the top drawer out of the dresser           | drawer[top1] < dresser
+open the left door using the lower handle        | handle[bottom1] < door[left1]
+turn the left stove knob clockwise               | knob[left1] < stove
+turn the knob to the left                        | knob
+turn the knob to the left of the clock           | knob[left_of(clock)]
+turn the radiator dial under the shelf           | radiator[under(shelf)]
+press the espresso button on the coffee maker    | espresso button < coffee machine
+switch the lamp on the desk off                  | lamp[on(desk)]
+grab the bottle from the couch                   | bottle[on(sofa)]
+turn on the faucet of the sink                   | tap[next_to(sink)]
+charge the laptop using one of the outlets by the television | socket[any next_to(tv)]
+plug the device in next to the bed               | socket[any next_to(bed)]
+pull the plug out of the left socket             | plug[on(socket[left1])]
+start the tv using the remote in front of it     | remote[in_front_of(tv)]
+"""
+
+
+@pytest.mark.parametrize(("text", "target"), table(TARGETS))
+def test_targets(text, target):
+    task = parse_task(text)
+    assert (brief(task.target), task.unread) == (target, ())
+
+
+ELEMENTS = """
+open the dishwasher                           | handle     | hook_pull  | dishwasher      |
+close the skylight                            | handle     | hook_turn  | skylight        |
+open the door by turning the knob             | knob       | rotate     | door            |
+open the drawer by its knob                   | knob       | pinch_pull | drawer          |
+open the door by pushing down the handle      | handle     | hook_turn  | door            |
+unlock the locker                             | lock       | rotate     | locker          |
+turn the faucet off                           | tap        | hook_turn  | tap             |
+pick up the white mug by its handle           | handle     | hook_pull  | mug[white]      |
+pick up the orange                            | orange     | pinch_pull | orange          |
+flush the urinal                              | button     | tip_push   | urinal          |
+start the washing machine                     | button     | tip_push   | washing machine |
+choose the cotton cycle on the washer         | button     | tip_push   | washing machine |
+set the oven to 200 degrees                   | knob       | rotate     | oven            |
+increase the fan speed                        | knob       | rotate     | fan             |
+step on the pedal of the bin                  | pedal      | foot_push  | trash can       |
+unscrew the jar                               | lid        | rotate     | jar             |
+lower the blinds                              | cord       | pinch_pull | blind           |
+press the button to call the elevator         | button     | tip_push   | elevator        |
+press the mute button on the remote           | button     | key_press  | mute button < remote |
+turn on the oven light                        | button     | tip_push   | light button < oven  |
+regulate the heat using the wall thermostat   | thermostat | rotate     | thermostat      |
+turn the heating up                           | thermostat | rotate     | thermostat      | heating
+switch off the ceiling light                  | switch     | tip_push   | light switch    | ceiling light
+flip the switch for the ceiling fan           | switch     | tip_push   | light switch    | ceiling fan
+switch off the lamp using the switch          | switch     | tip_push   | lamp            |
+use the remote to mute the television         | remote     | key_press  | remote          | tv
+turn up the volume                            | remote     | key_press  | remote          | tv
+unplug the red lamp                           | plug       | unplug     | plug            | lamp[red]
+charge my phone                               | socket     | plug_in    | socket[any]     | phone
+it's too dark in here                         | switch     | tip_push   | light switch    | light
+it is dark, so turn on the desk lamp          | switch     | tip_push   | desk lamp       |
+I'm cold                                      | thermostat | rotate     | thermostat      |
+make me a coffee                              | button     | tip_push   | coffee machine  |
+turn on the water                             | tap        | hook_turn  | tap             |
+turn on the water heater                      | knob       | rotate     | water heater    |
+get the milk from the refrigerator            | handle     | hook_pull  | fridge          |
+the handle of the mug                         | handle     | hook_pull  | mug             |
+light switch                                  | switch     | tip_push   | light switch    |
+jiggle the door handle                        | handle     | hook_pull  | door            |
+open the autoclave                            | handle     | hook_pull  | autoclave       |
+start the centrifuges                         | button     | tip_push   | centrifuge      |
+"""
+
+
+@pytest.mark.parametrize(("text", "element", "affordance", "target", "controls"), table(ELEMENTS))
+def test_elements(text, element, affordance, target, controls):
+    task = parse_task(text)
+    assert (task.element, task.affordance, brief(task.target)) == (element, affordance, target)
+    assert (brief(task.controls) if task.controls else "", task.unread) == (controls, ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "OPEN THE DRESSER'S TOP DRAWER!!",
+        "Could you please open the dresser’s top drawer?",
+        "Hey robot, would you mind opening the “top” drawer of the dresser, thanks",
+        "  open top   drawer of\tdresser\n",
+        "go to the bedroom and gently pull the upper dresser drawer open with your left hand",
+        "opne teh top drawr of the dreser",
+    ],
+)
+def test_wording_does_not_matter(text):
+    task = parse_task(text)
+    assert (task.text, brief(task.target), task.unread) == (text, "drawer[top1] < dresser", ())
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("dishwaser", "dishwasher"),
+        ("refridgerator", "fridge"),
+        ("miscrowaev", "microwave"),
+        ("cabnets", "cabinet"),
+    ]
+    + [(word, word) for word in ("bridge", "drawing", "cable", "lamb", "stone", "xbox", "roomba", "canvas")],
+)
+def test_only_typos_are_corrected(typed, name):
+    assert parse_thing(f"the {typed}").name == name
+
+
+UNREAD = """
+don't open the top drawer                          | do not
+open the drawer that is not under the sink         | that is not under the sink
+open the drawer under the sink, not the red one    | not the red one
+open the non-white cabinet                         | non
+open the cabinet without a mirror                  | without a mirror
+open the drawer under the sink and close the door  | and close the door
+open the drawer. Then start the oven               | then start the oven
+open the top or bottom drawer                      | top or bottom
+open all the drawers                               | all
+open the top two drawers                           | two
+open the second to last drawer                     | second to last
+open the other door                                | other
+open the drawer opposite the bed                   | opposite the bed
+open the drawer farthest from the window           | farthest from the window
+open the drawer containing spoons                  | containing spoons
+open the drawer with the spoons in it              | with the spoons in it
+open the cabinet with three drawers                | with three drawers
+open the cabinet in the corner                     | in the corner
+open the cabinet to my left                        | to my left
+open the door in front of me                       | in front of me
+open the door by the table with chairs             | with chairs
+open drawer 3                                      | 3
+open John's locker                                 | john's
+open the window if it is warm                      | if it is warm
+go to the desk and open the drawer                 | go to the desk
+put the mug on the table                           | on the table
+paint the door                                     | paint
+öffne die Schublade                                | öffne die schublade
+"""
+
+
+@pytest.mark.parametrize(("text", "phrase"), table(UNREAD))
+def test_what_cannot_be_expressed_is_reported(text, phrase):
+    assert parse_task(text).unread == (phrase,)
+
+
+@pytest.mark.parametrize("parse", [parse_task, parse_thing])
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("", "say what"),
+        (" ?! ", "say what"),
+        ("x" * (MAX_TASK_LENGTH + 1), "shorten"),
+        ("please", "names no"),
+    ],
+)
+def test_unusable_text_is_refused(parse, text, advice):
+    with pytest.raises(InvalidRequest, match=advice):
+        parse(text)
+
+
+def test_a_thing_is_read_whole_or_refused():
+    assert brief(parse_thing("The mug left of the laptop.")) == "mug[left_of(laptop)]"
+    with pytest.raises(InvalidRequest, match="opposite the laptop"):
+        parse_thing("the mug opposite the laptop")
+
+
+def test_the_embedder_is_asked_about_unknown_nouns_only():
+    asked = []
+
+    def embed(texts):
+        asked.append(texts[0])
+        return np.array([[1.0, 0.0] if text in ("sconce", "lamp") else [0.0, 1.0] for text in texts])
+
+    assert parse_task("turn on the printer next to the sconce", embed).element == "button"
+    assert parse_task("turn on the sconce").element == "button"
+    task = parse_task("turn on the sconce", embed)
+    assert (task.element, task.target.name, asked) == ("switch", "sconce", ["sconce"])
+
+
+def test_parsing_imports_no_numerical_library():
+    code = (
+        "import sys; from find3d_ros.tasks.parser import parse_task; parse_task('open the credenza');"
+        "print(sorted({'numpy', 'torch'} & sys.modules.keys()))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_real_descriptions(shared):
+    lines = (shared / "data/task-descriptions/descriptions.jsonl").read_text().splitlines()
+    readings = [(parse_task(row["description"]), row) for row in map(json.loads, lines)]
+    right = [
+        t.element in row["part_any_of"] and t.affordance in row["affordance_any_of"] for t, row in readings
+    ]
+    assert np.mean(right) >= 0.95
+    assert np.mean([bool(task.unread) for task, _ in readings]) <= 0.05
