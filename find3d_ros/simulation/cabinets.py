@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from find3d_ros.rendering import Material, Mesh
 from find3d_ros.simulation import hardware
+from find3d_ros.simulation.chance import pick
 from find3d_ros.simulation.item import Control, Element, Item
 from find3d_ros.simulation.materials import BRASS, COLOURS, DARK, IRON, OAK, STEEL, finish, wood
 from find3d_ros.simulation.shapes import Span, around, box, tube
@@ -85,14 +86,10 @@ def random_cabinet(rng: Generator, colour: str) -> Item:
         ("sideboard", rng.uniform(1.2, 1.4), [*drawers(1, 3), Row("door", 3, 0.48)]),
         ("wardrobe", rng.uniform(0.85, 1.0), [Row("door", 2, 1.35), *drawers(int(rng.integers(0, 3)), 1)]),
     ]
-    name, width, rows = designs[rng.integers(len(designs))]
-    metal = (STEEL, BRASS, STEEL if colour == "black" else IRON)[rng.integers(3)]
-    length = rng.uniform(0.11, 0.2)
-    pull = (
-        hardware.bar(length, metal),
-        hardware.bow(length, metal),
-        hardware.knob(rng.uniform(0.016, 0.021), metal),
-    )[rng.integers(3)]
+    name, width, rows = pick(rng, designs)
+    metal, length = random_metal(rng, colour), rng.uniform(0.11, 0.2)
+    knob = hardware.knob(rng.uniform(0.016, 0.021), metal)
+    pull = pick(rng, (hardware.bar(length, metal), hardware.bow(length, metal), knob))
     paired, framed, wooden_top, plinth = rng.random(4) < (0.7 if pull.label == "knob" else 0.2, 0.4, 0.3, 0.4)
     style = Style(colour, pull, paired, framed, wooden_top, plinth)
     return cabinet(rng, name, width, rng.uniform(0.38, 0.48), rows, style)
@@ -100,7 +97,11 @@ def random_cabinet(rng: Generator, colour: str) -> Item:
 
 def random_colour(rng: Generator) -> str:
     """White and wood are the most common, as in homes."""
-    return str(rng.choice([*COLOURS, "white", "brown"]))
+    return pick(rng, [*COLOURS, "white", "brown"])
+
+
+def random_metal(rng: Generator, colour: str) -> Material:
+    return pick(rng, (STEEL, BRASS, STEEL if colour == "black" else IRON))
 
 
 def pulling(element: Element) -> Affordance:

@@ -3,6 +3,7 @@
 from numpy.random import Generator
 
 from find3d_ros.rendering import Material, Mesh
+from find3d_ros.simulation.chance import pick
 from find3d_ros.simulation.item import Item
 from find3d_ros.simulation.materials import COLOURS, OAK, fabric, wood
 from find3d_ros.simulation.shapes import Span, around, box, pose, tube
@@ -26,7 +27,7 @@ def chair(rng: Generator) -> Item:
 
 
 def sofa(rng: Generator) -> Item:
-    cloth = fabric(rng, UPHOLSTERY[rng.integers(len(UPHOLSTERY))])
+    cloth = fabric(rng, pick(rng, UPHOLSTERY))
     meshes = [
         box((-0.7, 0.7), (-0.78, 0), (0.12, 0.3), cloth, 0.03),
         box((-0.7, 0.7), (-0.16, 0), (0.2, 0.76), cloth, 0.05),
@@ -51,7 +52,7 @@ def bed(rng: Generator) -> Item:
         box((-1.0, -0.96), (-0.93, 0), (0, 0.92), timber, 0.01),
         box((0.96, 1.0), (-0.93, 0), (0, 0.56), timber, 0.01),
         box((-0.95, 0.95), (-0.9, -0.02), (0.28, 0.48), linen, 0.05),
-        box((-0.42, 0.955), (-0.94, -0.01), (0.26, 0.53), fabric(rng, UPHOLSTERY[rng.integers(4)]), 0.07),
+        box((-0.42, 0.955), (-0.94, -0.01), (0.26, 0.53), fabric(rng, pick(rng, UPHOLSTERY)), 0.07),
         box((-0.48, -0.26), (-0.95, -0.01), (0.3, 0.55), linen, 0.07),
         box((-0.92, -0.54), (-0.76, -0.16), (0.47, 0.61), linen, 0.07),
     ]

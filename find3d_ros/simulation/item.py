@@ -17,6 +17,8 @@ from find3d_ros.tasks.task import Affordance
 
 Motion = Literal["trans", "rot"]
 """SceneFun3D's motion types: a drawer slides and a door swings."""
+CABINET_NAMES = ("cabinet", "chest of drawers", "dresser", "nightstand", "sideboard", "wardrobe")
+"""People call any of these a cabinet, so the name alone never tells them apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,10 @@ class Item:
     """Everything but the elements."""
     controls: list[Control] = field(default_factory=list)
     colour: str | None = None
+
+    @property
+    def is_cabinet(self) -> bool:
+        return self.name in CABINET_NAMES
 
     @property
     def elements(self) -> list[Element]:

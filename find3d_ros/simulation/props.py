@@ -5,6 +5,7 @@ from numpy.random import Generator
 
 from find3d_ros.rendering import Material, Mesh
 from find3d_ros.scene.camera import unit
+from find3d_ros.simulation.chance import pick
 from find3d_ros.simulation.item import Item
 from find3d_ros.simulation.materials import BRASS, COLOURS, DARK, IRON, STEEL, WHITE, landscape
 from find3d_ros.simulation.shapes import around, box, disc, lathe, moved, panel, pose, rounded, sheet, tube
@@ -61,7 +62,7 @@ def mug(rng: Generator, colour: str | None = None) -> Item:
 def vase(rng: Generator) -> Item:
     """With flowers."""
     profile = rounded([(0.03, 0), (0.075, 0.07), (0.05, 0.15), (0.018, 0.19), (0.032, 0.23)])
-    meshes, petals = [lathe(profile, _glaze(rng))], _glaze(rng, str(rng.choice(["red", "yellow"])))
+    meshes, petals = [lathe(profile, _glaze(rng))], _glaze(rng, pick(rng, ["red", "yellow"]))
     tulip = lathe(rounded([(0, 0), (0.024, 0.004), (0.022, 0.035), (0.01, 0.052)], 2), petals, 10)
     for yaw in np.arange(7) * 137.5:
         reach, height = rng.uniform(0.03, 0.1), rng.uniform(0.33, 0.42)
@@ -87,7 +88,7 @@ def books(rng: Generator) -> Item:
         thickness, height = rng.uniform(0.022, 0.04), rng.uniform(0.18, 0.25)
         x, inner = (left, left + thickness), (left + 0.003, left + thickness - 0.003)
         meshes += [
-            box(x, (-0.075, 0.075), (0, height), Material(COLOURS[str(rng.choice(list(COLOURS)))]), 0.003),
+            box(x, (-0.075, 0.075), (0, height), Material(COLOURS[pick(rng, list(COLOURS))]), 0.003),
             box(inner, (-0.07, 0.076), (0.003, height + 0.0005), Material((0.93, 0.9, 0.8)), 0.001),
             *(panel(inner, -0.0755, around(share * height, 0.004), BRASS) for share in (0.12, 0.88)),
         ]
@@ -109,7 +110,7 @@ def bottle(rng: Generator) -> Item:
 
 
 def _glaze(rng: Generator, colour: str | None = None) -> Material:
-    return Material(COLOURS[colour or str(rng.choice(["white", "blue", "red", "yellow"]))], gloss=0.9)
+    return Material(COLOURS[colour or pick(rng, ["white", "blue", "red", "yellow"])], gloss=0.9)
 
 
 def _screen(rng: Generator) -> Material:

@@ -53,7 +53,8 @@ def shell(rng: Generator, width: float, depth: float, walls: Color, floor: Color
     return [replace(mesh, casts_shadow=False) for mesh in meshes]
 
 
-def on_top(item: Item, support: Placed, x: float = 0.0, yaw: float = 0.0) -> Placed:
+def on_top(item: Item, support: Placed, x: float = 0.0) -> Placed:
     """`item` standing on `support`, `x` to the right of its middle."""
     low, high = support.item.bounds
-    return Placed(item, support.world_from_item @ pose(x, (low[1] + high[1]) / 2, high[2], yaw), support)
+    y = (low[1] + high[1]) / 2 - item.bounds[:, 1].mean()
+    return Placed(item, support.world_from_item @ pose(x, y, high[2]), support)
