@@ -31,7 +31,9 @@ class Frame:
         if self.color.ndim != 3 or self.color.shape[2] != 3 or self.color.dtype != np.uint8:
             raise InvalidData(f"Colour must be H×W×3 uint8, but is {self.color.shape} {self.color.dtype}.")
         if self.depth.ndim != 2 or self.depth.dtype.kind != "f":
-            raise InvalidData(f"Depth must be H×W float metres, but is {self.depth.shape} {self.depth.dtype}.")
+            raise InvalidData(
+                f"Depth must be H×W float metres, but is {self.depth.shape} {self.depth.dtype}."
+            )
         _check_size("colour", self.color, self.camera)
         _check_size("depth", self.depth, self.depth_camera)
         _check_rigid("camera pose", self.world_from_camera)
@@ -45,7 +47,9 @@ def _check_size(name: str, image: np.ndarray, camera: Camera) -> None:
             f"The {name} image is {width}×{height}, but its intrinsics are for {camera.width}×{camera.height}."
         )
     if not 0 < width * height <= MAX_IMAGE_PIXELS:
-        raise InvalidData(f"The {name} image is {width}×{height}; it must have 1 to {MAX_IMAGE_PIXELS} pixels.")
+        raise InvalidData(
+            f"The {name} image is {width}×{height}; it must have 1 to {MAX_IMAGE_PIXELS} pixels."
+        )
 
 
 def _check_rigid(name: str, matrix: np.ndarray) -> None:

@@ -1,0 +1,66 @@
+"""Where and in what precision models run, and how they are loaded."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import cv2
+import numpy as np
+import torch
+
+from find3d_ros.errors import InvalidRequest, ModelError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Runtime:
+    device: torch.device
+    dtype: torch.dtype
+
+    @classmethod
+    def choose(cls, device: str = "auto") -> "Runtime":
+        """CUDA in float16 when present; else the CPU, in bfloat16 where it has instructions for that."""
+        if device == "auto":
+            device = "cuda" if torch.cuda.is_available() else "cpu"
+        try:
+            chosen = torch.empty(0, device=device).device
+        except (RuntimeError, AssertionError) as error:
+            raise InvalidRequest(f"Cannot use the device {device!r} ({error}). Try auto or cpu.") from error
+        if chosen.type != "cpu":
+            return cls(chosen, torch.float16)
+        return cls(chosen, torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32)
+
+    @property
+    def batch_size(self) -> int:
+        """Images per forward pass. On a CPU, batches only spill out of the cache."""
+        return 1 if self.device.type == "cpu" else 16
+
+    def batches(self, items: Sequence[T]) -> Iterator[Sequence[T]]:
+        return (items[start : start + self.batch_size] for start in range(0, len(items), self.batch_size))
+
+    def pixels(
+        self, images: Sequence[np.ndarray], mean: Sequence[float], std: Sequence[float]
+    ) -> torch.Tensor:
+        """Equally sized (H, W, 3) uint8 images as a normalised (N, 3, H, W) tensor on the device."""
+        batch = torch.from_numpy(np.stack(images)).to(self.device).float()
+        low, spread = 255 * torch.tensor([mean, std], device=self.device)
+        return batch.sub_(low).div_(spread).to(self.dtype).permute(0, 3, 1, 2)
+
+
+def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Resample without aliasing when shrinking, and without blur when enlarging."""
+    shrinks = width * height < image.shape[0] * image.shape[1]
+    return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
+
+
+def from_pretrained(loader: Any, name: str, **options: Any) -> Any:
+    """`loader.from_pretrained` on a hub name or a folder, without remote code."""
+    try:
+        return loader.from_pretrained(name, trust_remote_code=False, **options)
+    except (OSError, ValueError, ImportError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise ModelError(
+            f"Cannot load the model {name!r}. Check the name and the network, or fetch it elsewhere with "
+            f"`hf download {name} --local-dir DIR` and name that folder instead. Cause: {cause}"
+        ) from error

@@ -1,0 +1,70 @@
+"""Which way is up in a recording whose world frame does not say."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+
+from find3d_ros.recordings.image_folder import ImageFolder
+from find3d_ros.recordings.recording import Recording
+from find3d_ros.scene.camera import unit
+from find3d_ros.scene.frame import Frame
+
+SAMPLED_FRAMES = 24
+MAX_TILT = np.radians(50)
+"""Between up and the top of the average image."""
+
+
+def up_of(recording: Recording) -> np.ndarray:
+    """The (3,) direction that the user gave, or else an estimate from a sample of frames."""
+    if recording.options.up is not None:
+        return unit(np.array(recording.options.up, float))
+    step = max(1, len(recording) // SAMPLED_FRAMES)
+    if isinstance(recording, ImageFolder):
+        return estimate_up(recording[index] for index in range(0, len(recording), step))
+    return estimate_up(islice(recording, 0, None, step))
+
+
+def estimate_up(frames: Iterable[Frame]) -> np.ndarray:
+    """Rooms are level and plumb, and cameras are held roughly upright.
+
+    So up is the direction, near the images' own, that the most surfaces either face or run along, and to
+    which the images' rows are most nearly perpendicular.
+    """
+    sampled = [(_normals(frame), frame.world_from_camera[:3, :3]) for frame in frames]
+    normals = np.concatenate([found for found, _ in sampled])
+    rotations = np.stack([rotation for _, rotation in sampled])
+    prior = unit(-rotations[:, :, 1].mean(axis=0))
+    if len(normals) < 100:
+        return prior
+    normals = normals[:: max(1, len(normals) // 4000)]
+
+    candidates = unit(np.random.default_rng(0).normal(size=(8000, 3)))
+    candidates = candidates[candidates @ prior > np.cos(MAX_TILT)]
+    cosines = np.abs(candidates @ normals.T)
+    fit = (cosines > np.cos(0.12)).mean(axis=1) * 1.5 + (cosines < np.sin(0.08)).mean(axis=1)
+    roll = np.abs(candidates @ rotations[:, :, 0].T).mean(axis=1)
+    up = candidates[np.argmax(fit - 0.5 * roll + 0.1 * candidates @ prior)]
+
+    for _ in range(8):
+        cosine = normals @ up
+        level, plumb = normals[np.abs(cosine) > np.cos(0.15)], normals[np.abs(cosine) < np.sin(0.15)]
+        cost = plumb.T @ plumb - level.T @ level - 0.01 * len(normals) * np.outer(up, up)
+        best = np.linalg.eigh(cost)[1][:, 0]
+        up = best * np.sign(best @ up)
+    return up
+
+
+def _normals(frame: Frame) -> np.ndarray:
+    """(N, 3) world normals of the flat places in a frame, on a coarse grid."""
+    camera = frame.depth_camera
+    step = max(1, camera.width // 36)
+    rows, columns = np.mgrid[0 : camera.height : step, 0 : camera.width : step]
+    depth = frame.depth[rows, columns]
+    depth = np.where(np.isfinite(depth) & (depth > 0), depth, np.nan)
+    points = camera.rays(np.stack([columns, rows], axis=-1)) * depth[..., None]
+    middle = points[1:-1, 1:-1]
+    one = unit(np.cross(points[1:-1, 2:] - middle, points[2:, 1:-1] - middle))
+    other = unit(np.cross(points[1:-1, :-2] - middle, points[:-2, 1:-1] - middle))
+    flat = (one * other).sum(axis=-1) > np.cos(0.3)
+    return unit((one + other)[flat]) @ (frame.world_from_camera @ frame.camera_from_depth)[:3, :3].T

@@ -1,0 +1,60 @@
+"""Depth as the colour camera would have measured it."""
+
+import numba
+import numpy as np
+
+from find3d_ros.scene.frame import Frame
+
+MILLIMETRES = 1000.0
+
+
+def register_depth(frame: Frame, min_depth: float, max_depth: float) -> np.ndarray:
+    """uint16 millimetres, 0 for none, over the colour image's field of view.
+
+    The result keeps the coarser of the two cameras' resolutions, so that warping leaves no cracks.
+    """
+    source = frame.depth_camera
+    scale = min(1.0, source.fx / frame.camera.fx)
+    target = frame.camera.resized(
+        max(1, round(frame.camera.width * scale)), max(1, round(frame.camera.height * scale))
+    )
+    registered = np.zeros((target.height, target.width), np.uint16)
+    _warp(
+        np.ascontiguousarray(frame.depth, np.float32),
+        np.array([source.fx, source.fy, source.cx, source.cy], float),
+        np.ascontiguousarray(frame.camera_from_depth, float),
+        np.array([target.fx, target.fy, target.cx, target.cy], float),
+        float(min_depth),
+        float(max_depth),
+        registered,
+    )
+    return registered
+
+
+@numba.njit(cache=True, nogil=True)
+def _warp(
+    depth: np.ndarray,
+    source: np.ndarray,
+    pose: np.ndarray,
+    target: np.ndarray,
+    near: float,
+    far: float,
+    out: np.ndarray,
+) -> None:
+    columns = (np.arange(depth.shape[1]) - source[2]) / source[0]
+    for v in range(depth.shape[0]):
+        row = (v - source[3]) / source[1]
+        for u in range(depth.shape[1]):
+            d = depth[v, u]
+            if not (d > near and d <= far):  # Also false for NaN.
+                continue
+            x = (pose[0, 0] * columns[u] + pose[0, 1] * row + pose[0, 2]) * d + pose[0, 3]
+            y = (pose[1, 0] * columns[u] + pose[1, 1] * row + pose[1, 2]) * d + pose[1, 3]
+            z = (pose[2, 0] * columns[u] + pose[2, 1] * row + pose[2, 2]) * d + pose[2, 3]
+            if not 0.001 < z < 65.0:
+                continue
+            i, j = y / z * target[1] + target[3] + 0.5, x / z * target[0] + target[2] + 0.5
+            if 0 <= i < out.shape[0] and 0 <= j < out.shape[1]:
+                reading, known = int(z * MILLIMETRES + 0.5), out[int(i), int(j)]
+                if known == 0 or reading < known:
+                    out[int(i), int(j)] = reading
