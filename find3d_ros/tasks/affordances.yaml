@@ -7,7 +7,7 @@ actions:
   lock: [lock, unlock, lock up, latch, unlatch, bolt, unbolt]
   start: [turn on, turn off, switch on, switch off, power on, power off, power up, power down, shut off, shut down,
     put on, start, start up, stop, restart, run, activate, deactivate, boot, boot up, light, play, pause, mute,
-    unmute, watch, flush, ring, call, fill, fill up]
+    unmute, watch, flush, ring, call, kill]
   adjust: [adjust, control, set, change, regulate, increase, decrease, reduce, lower, turn up, turn down, dim,
     brighten, preheat, tune]
   select: [select, choose, dial, enter, type, type in]
@@ -17,8 +17,8 @@ actions:
   step: [step on, stomp on, tread on]
   grasp: [pick up, pick, grab, grasp, grip, hold, lift, lift up, take, take out, get, fetch, bring, carry, move,
     remove, hand, pass, give, pour]
-  put: [put, put away, place, store, throw, throw away, toss, drop]
-  plug: [plug, plug in, connect, charge, recharge, insert]
+  put: [put, put away, place, store, throw, throw away, toss, drop, insert]
+  plug: [plug, plug in, connect, charge, recharge]
   unplug: [unplug, disconnect, plug out]
   use: [use, operate, find, locate, show, point to, point at, where is, where are, segment, answer]
 
@@ -53,7 +53,7 @@ element_names:
   switch: [light switch, dimmer]
   socket: [power strip, port]
   plug: [charger, cable, adapter]
-  button: [doorbell]
+  button: [doorbell, up button, down button, open button]
   latch: [bolt]
   cord: [chain, string]
   controller: [control panel, control]
@@ -75,16 +75,16 @@ defaults:
 kinds:
   drawer:
     nouns: [drawer, compartment]
-    press: handle
+    press: handle hook_pull
   door:
     nouns: [door, front door, back door, gate, hatch, flap]
-    press: handle
+    press: handle hook_pull
     turn: handle
   window:
     nouns: [window, window door, skylight]
     open: handle hook_turn
     lock: latch
-    press: handle
+    press: handle hook_pull
   furniture:
     nouns: [cabinet, wall cabinet, file cabinet, file box, closet, wardrobe, locker, pantry, bookcase, vanity, safe]
   surface:
@@ -173,7 +173,7 @@ kinds:
     open: zipper
     grasp: handle
   handled:
-    nouns: [mug, basket, knife, hammer, scissors, umbrella, watering can, briefcase, broom]
+    nouns: [mug, cup, basket, knife, hammer, scissors, umbrella, watering can, briefcase, broom]
     grasp: handle
   blind:
     nouns: [blind, shade]
@@ -202,7 +202,7 @@ kinds:
   # Known so that they are spelt, and split from their neighbours, correctly.
   other:
     nouns: [mirror, picture, picture frame, painting, poster,
-      calendar, clock, plant, vase, flower, towel, paper towel, toilet paper, book, bookshelf, cup, glass,
+      calendar, clock, plant, vase, flower, towel, paper towel, toilet paper, book, bookshelf, glass,
       bowl, plate, tray, pillow, rug, wall, floor, ceiling, fireplace, stairs, whiteboard, mouse, lens,
       headphones, clothes, orange juice, water]
 
@@ -243,6 +243,7 @@ synonyms:
   knob: [control knob]
   door knob: [doorknob]
   zipper: [zip]
+  power button: [on button, off button, on off button, on or off button]
   cabinet: [cupboard]
   file cabinet: [filing cabinet]
   nightstand: [night stand, bedside, bedside cabinet, bedside table, night table]
@@ -278,6 +279,9 @@ goals:
   "(reheat|heat|warm)( up)?( the| my| some)? (food|lunch|dinner|soup|meal|leftovers)( up)?": start the microwave
   "(do|wash)( the| my)? (laundry|clothes)": start the washing machine
   "(wash|rinse)( my| your)? hands|(run|turn on|turn off)( the| some)? water": turn on the tap
+  "get( me| us)?( some| a glass of)? water(?! from)|fill( up)? (the|a|my) (kettle|glass|cup|pot|bucket)": turn on the tap
+  "fill( up)?(?= the (sink|basin|bath|bathtub|tub))": turn on
+  "insert(?= the (plug|charger|cable))": plug
   "(take|have) a shower": turn on the shower
   "(leave|exit|enter) the room|let (me|us|them) (in|out)": open the door
   "throw (it|this|that) (away|out)|throw away (it|this|that|the trash|the rubbish)": open the trash can

@@ -59,7 +59,9 @@ class Interpreter:
             raise InvalidRequest(
                 f"{self.text!r} names nothing to act on; name it, as in 'open the top drawer'."
             )
-        return self._operate("adjust" if device is not patient and action == "turn" else action, device)
+        # Whatever the verb, a volume or a temperature is adjusted: "raise the volume".
+        is_setting = device is not patient and action not in ("select", "press", "start")
+        return self._operate("adjust" if is_setting else action, device)
 
     def _finish(self, element: str, affordance: str, target: Thing, controls: Thing | None = None) -> Task:
         return Task(self.text, element, Affordance(affordance), target, controls, tuple(self.unread))

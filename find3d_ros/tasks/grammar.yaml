@@ -81,7 +81,7 @@ links: [that, which, is, are, located, situated, positioned, placed, mounted, in
   hanging, resting, sits, stands, found, directly, just, immediately, slightly]
 
 instruments: [using, with, via, by, through, by using, by means of, with the help of]
-means: [your hand, your left hand, your right hand, one hand, both hands, your finger, a finger, your foot,
+means: [your hand, your left hand, your right hand, one hand, both hands, your finger, a finger,
   your arm, your left arm, your right arm, your gripper, the gripper, hand, care, water]
 particles: [on, off, up, down, in, out, open, shut, closed, away, back, clockwise, counterclockwise,
   counter clockwise, anticlockwise]

@@ -39,7 +39,7 @@ def read_nominal(words: Words, counted: bool = False) -> Thing | None:
     mark = words.mark()
     indefinite = _read_determiners(words, counted)
     thing = _read_compound(words)
-    while thing and words.peek() == "'s":
+    while thing and thing.name and words.peek() == "'s":
         words.position += 1
         owned = _read_compound(words)
         if owned and lexicon.kind_of(thing.name) is None and not lexicon.is_part(owned.name):
@@ -209,12 +209,14 @@ def _is_unknown_adjective(words: Words) -> bool:
 
 def _ends_noun(words: Words, offset: int) -> bool:
     word = words.peek(offset)
+    if " " in words.sees(lexicon.NOUNS, offset):  # "The up button".
+        return False
     return not word or word[0].isdigit() or bool(words.sees(_STOPS, offset))
 
 
 def _known_noun(words: Words) -> tuple[str, int]:
     """The longest known noun ahead, in its canonical form, and how many words it spans."""
-    for length in (3, 2, 1):
+    for length in (4, 3, 2, 1):
         *leading, last = (words.peek(offset) for offset in range(length))
         for form in (last, *stems(last)):
             if (noun := " ".join([*leading, form])) in lexicon.NOUNS:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -132,6 +133,11 @@ switch off the ceiling light                  | switch     | tip_push   | light 
 flip the switch for the ceiling fan           | switch     | tip_push   | light switch    | ceiling fan
 switch off the lamp using the switch          | switch     | tip_push   | lamp            |
 use the remote to mute the television         | remote     | key_press  | remote          | tv
+raise the volume                              | remote     | key_press  | remote          | tv
+fill the kettle with water                    | tap        | hook_turn  | tap             |
+fill up the bath                              | tap        | hook_turn  | tap[next_to(bathtub)] |
+press the on/off button on the printer        | button     | tip_push   | power button < printer |
+insert the plug into the left outlet          | socket     | plug_in    | socket[left1]   | plug
 turn up the volume                            | remote     | key_press  | remote          | tv
 unplug the red lamp                           | plug       | unplug     | plug            | lamp[red]
 charge my phone                               | socket     | plug_in    | socket[any]     | phone
@@ -274,3 +280,13 @@ def test_real_descriptions(shared):
     ]
     assert np.mean(right) >= 0.95
     assert np.mean([bool(task.unread) for task, _ in readings]) <= 0.05
+
+
+def test_the_manuals_table_of_tasks():
+    manual = (Path(__file__).parents[2] / "docs/tasks.md").read_text("utf-8")
+    rows = table(manual.partition("## Saying what to do")[2].strip().partition("\n\n")[0])[2:]
+    assert rows
+    for _, text, element, target, controls, _ in rows:
+        task = parse_task(text)
+        assert (task.element, task.target.name, task.unread) == (element, target, ())
+        assert (task.controls.name if task.controls else "") == controls
