@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -131,7 +131,7 @@ def _only_pose_topic(topics: list[str]) -> str:
 def _read_settings(path: Path) -> tuple[CameraConfig, str]:
     if not path.exists():
         return CameraConfig(), ""
-    defaults = {entry.name: entry.default for entry in fields(CameraConfig)} | {"world_frame": ""}
+    defaults = asdict(CameraConfig()) | {"world_frame": ""}
     try:
         settings = dict(yaml.safe_load(path.read_bytes()) or {})
         if unknown := settings.keys() - defaults.keys():

@@ -23,10 +23,12 @@ from find3d_ros.streams.transforms import TransformTree
 class Intake:
     """Images wait, undecoded and in bounded queues, for their partner and then for their own pose."""
 
-    def __init__(self, config: CameraConfig, tree: TransformTree, world_frame: str = "") -> None:
+    def __init__(
+        self, config: CameraConfig, tree: TransformTree, world_frame: str = "", name: str = "camera"
+    ) -> None:
         self.config = config.resolved()
-        self.topics = config.topics()
-        self.locator = Locator(self.config, tree, world_frame)
+        self.topics = config.topics(name)
+        self.locator = Locator(self.config, tree, world_frame, self.topics["pose"])
         self.counts: Counter[str] = Counter()
         """Messages per input, and `pairs`, `frames` and `refused`."""
         self._pairing = Pairing(config.max_skew, config.queue_size)

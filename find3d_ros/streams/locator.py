@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from find3d_ros.streams.headers import frame_name, frame_of, stamp_of
-from find3d_ros.streams.settings import OPTICAL_POSE_TOPIC, CameraConfig
+from find3d_ros.streams.settings import OPTICAL_POSE, CameraConfig
 from find3d_ros.streams.track import NoTransform, Track, pose_from_numbers, pose_numbers
 from find3d_ros.streams.transforms import TransformTree
 
@@ -21,12 +21,12 @@ BODY_FROM_OPTICAL = pose_from_numbers((0, 0, 0, -0.5, 0.5, -0.5, 0.5))
 
 
 class Locator:
-    def __init__(self, config: CameraConfig, tree: TransformTree, world_frame: str = "") -> None:
+    def __init__(self, config: CameraConfig, tree: TransformTree, world_frame: str, pose_topic: str) -> None:
         """An empty `world_frame` means that of the pose topic, or `map` with TF alone."""
         self._config = config
         self._tree = tree
         self._world_frame = frame_name(world_frame)
-        self._topic = config.topics()["pose"]
+        self._topic = pose_topic
         self._track: Track | None = None
         self._parent = self._child = ""
 
@@ -84,7 +84,7 @@ class Locator:
         if self._config.mount_pose():
             return pose_from_numbers(self._config.mount_pose())
         body = frame_name(self._config.pose_frame) or self._child
-        if body == "optical" or (not body and self._topic.endswith(OPTICAL_POSE_TOPIC)):
+        if body == "optical" or (not body and self._topic.endswith(OPTICAL_POSE)):
             return np.eye(4)
         if not body:
             raise NoTransform(

@@ -23,7 +23,7 @@ def _read_numbers(nibbles: np.ndarray) -> np.ndarray:
     numbers = np.empty(len(nibbles), np.int64)
     count = number = shift = 0
     for nibble in nibbles:
-        number |= (np.int64(nibble) & 7) << shift
+        number |= (nibble & 7) << shift
         shift += 3
         if nibble < 8:
             numbers[count] = number

@@ -8,8 +8,8 @@ from typing import Any
 from find3d_ros.config import Settings, setting
 from find3d_ros.errors import InvalidRequest
 
-OPTICAL_POSE_TOPIC = "camera/optical_pose"
-"""Poses here are, by this package's convention, those of the colour camera's optical frame."""
+OPTICAL_POSE = "optical_pose"
+"""Poses on a topic of this name are, by this package's convention, those of the colour optical frame."""
 
 PRESETS: dict[str, dict[str, Any]] = {
     "generic": {"color_topic": "camera/color/image_raw", "depth_topic": "camera/depth/image_raw"},
@@ -66,7 +66,7 @@ class CameraConfig(Settings):
         choices=("auto", "optical", "body"),
     )
     pose_topic: str = setting(
-        "", f"PoseStamped, PoseWithCovarianceStamped or Odometry; empty for {OPTICAL_POSE_TOPIC}, else TF."
+        "", f"PoseStamped or Odometry; empty for <camera name>/{OPTICAL_POSE} if published, else TF."
     )
     pose_frame: str = setting("", "The frame that those poses locate, or 'optical' for the colour camera's.")
     mount: str = setting("", "'x y z qx qy qz qw': the optical frame in that frame, in place of TF.")
@@ -111,15 +111,15 @@ class CameraConfig(Settings):
             depth_geometry=_geometry(config.depth_geometry, config.depth_topic),
         )
 
-    def topics(self) -> dict[str, str]:
-        """The topic of each input."""
+    def topics(self, name: str = "camera") -> dict[str, str]:
+        """The topic of each input, for the camera of that name."""
         config = self.resolved()
         return {
             "color": config.color_topic,
             "depth": config.depth_topic,
             "color_info": config.color_info_topic,
             "depth_info": config.depth_info_topic,
-            "pose": config.pose_topic or OPTICAL_POSE_TOPIC,
+            "pose": config.pose_topic or f"{name}/{OPTICAL_POSE}",
         }
 
 

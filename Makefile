@@ -1,0 +1,51 @@
+SHELL := bash
+.SHELLFLAGS := -eo pipefail -c
+PYTHON ?= python3
+BIN := .venv/bin
+
+# With a sourced ROS 2 the environment sees its Python packages; without one it gets ROS 2 from PyPI.
+ifdef ROS_DISTRO
+VENV_FLAGS := --system-site-packages
+else
+ROS_WHEELS := .venv/.ros-wheels
+endif
+
+ON_LOOPBACK := source scripts/env.sh && source scripts/loopback.sh &&
+
+.PHONY: demo env ros lint test clean
+
+demo: ros
+	$(ON_LOOPBACK) install/find3d_ros/lib/find3d_ros/demo --start-nodes --out out/demo.png
+
+env: .venv/.installed
+
+ros: env $(ROS_WHEELS)
+	source scripts/env.sh && python -m colcon build --cmake-args \
+		-DBUILD_TESTING=OFF -DPython3_EXECUTABLE="$$VIRTUAL_ENV/bin/python" -Wno-dev --no-warn-unused-cli
+
+lint: env
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+# The import keeps a broken build from showing up as skipped tests. ROS 2's own pytest plugins need an
+# older pytest.
+test: lint ros
+	$(ON_LOOPBACK) python -c 'import rclpy, find3d_ros.srv' && \
+		PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest $(ARGS)
+
+clean:
+	rm -rf build install log out
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV_FLAGS) .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+# The wheels' CMake files name include folders of the machine that built them.
+.venv/.ros-wheels: scripts/ros-wheels.txt | env
+	$(BIN)/python -m pip install --disable-pip-version-check --requirement $<
+	sed -i -E 's#"/opt/python/[^"]*"#""#' .venv/share/*/cmake/*generator_pyExport.cmake
+	touch $@

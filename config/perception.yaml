@@ -1,0 +1,113 @@
+# Every value here is the default. Copy the file, keep what you change, and launch with params_file:=.
+# One section serves both nodes. Parameters are read at start-up.
+/**:
+  ros__parameters:
+    # Configure and activate at start-up; false leaves that to a manager.
+    autostart: true
+
+    # ---- The scene node ----
+
+    # A name per camera, which prefixes its parameters.
+    cameras: ["camera"]
+    # The fixed frame; empty for the pose topic's, or map with TF alone.
+    world_frame: ""
+    # Against gravity, in the fixed frame.
+    up: [0.0, 0.0, 1.0]
+    # Between updates of scene_cloud, in seconds.
+    cloud_period: 2.0
+    # The only folder that save_scene and load_scene can reach.
+    scene_folder: "~/.ros/find3d"
+
+    # Edge of a cloud voxel, in metres.
+    voxel_size: 0.01
+    # Nearer readings are ignored, in metres.
+    min_depth: 0.15
+    # Farther readings are ignored, in metres.
+    max_depth: 5.0
+    # Share of a frame that must be new, or seen anew, to make it a keyframe.
+    min_novelty: 0.2
+    # Cap on keyframes, their index and the cloud together, in MiB.
+    max_memory_mb: 2048
+
+    camera:
+      # The driver whose topics and conventions apply. One of: generic, realsense, zed, orbbec, oak, kinect,
+      # gazebo.
+      preset: "generic"
+      # Image or CompressedImage; empty for the preset's.
+      color_topic: ""
+      # Image or CompressedImage; empty for the preset's.
+      depth_topic: ""
+      # CameraInfo; empty for camera_info beside the image.
+      color_info_topic: ""
+      # CameraInfo; empty for camera_info beside the image.
+      depth_info_topic: ""
+      # Whether colour is rectified; auto looks for 'rect' in its topic. One of: auto, raw, rectified.
+      color_geometry: "auto"
+      # Whether depth is rectified; auto looks for 'rect' in its topic. One of: auto, raw, rectified.
+      depth_geometry: "auto"
+      # Depth units per metre; 0 takes 1000 for integers and 1 for floats.
+      depth_scale: 0.0
+      # Replaces the frame_id of both images, if the driver's is wrong.
+      image_frame: ""
+      # Axes of an image frame without 'optical' in its name: optical (z forward) or body (x forward). One
+      # of: auto, optical, body.
+      frame_axes: "auto"
+      # PoseStamped or Odometry; empty for <camera name>/optical_pose if published, else TF.
+      pose_topic: ""
+      # The frame that those poses locate, or 'optical' for the colour camera's.
+      pose_frame: ""
+      # 'x y z qx qy qz qw': the optical frame in that frame, in place of TF.
+      mount: ""
+      # Largest gap between paired colour and depth stamps, in seconds.
+      max_skew: 0.01
+      # Longest gap to interpolate a moving pose across, in seconds.
+      max_pose_gap: 0.5
+      # Images that may wait for a partner or a pose.
+      queue_size: 30
+      # QoS of the subscriptions; auto follows the publisher. One of: auto, reliable, best_effort.
+      reliability: "auto"
+
+    # ---- The segmenter node ----
+
+    # Requests that may wait their turn; more are answered BUSY.
+    max_queue: 4
+    # For a request that sets none, in seconds.
+    timeout: 600.0
+
+    models:
+      # The set of models to use. One of: small, large, paper.
+      profile: "small"
+      # Torch device; auto takes CUDA when present.
+      device: "auto"
+      # Hub name or folder of an OWL-ViT or OWLv2; empty for the profile's.
+      detector: ""
+      # Hub name, folder or .pth file of a SAM; empty for the profile's.
+      segmenter: ""
+      # Hub name or folder of an image-text model; empty for the profile's.
+      embedder: ""
+      # Name of the LLM that reads tasks; empty for the profile's.
+      language_model: ""
+      # URL of an OpenAI-compatible server that runs the LLM.
+      language_server: ""
+      # Name of the VLM that points and verifies; empty for the profile's.
+      pointer: ""
+      # URL of an OpenAI-compatible server that runs the VLM.
+      pointer_server: ""
+      # Limit on one request to a server, in seconds.
+      server_timeout: 60.0
+
+    query:
+      # Ours, or the Fun3DU paper's. One of: default, paper.
+      method: "default"
+
+    parts:
+      # auto is find3d if its checkpoint loads, else views. One of: auto, find3d, views, fused.
+      method: "auto"
+      # Hub name, folder or file of Find3D's weights.
+      checkpoint: "ziqima/find3d-checkpt0"
+      # The SigLIP that Find3D was trained with.
+      text_model: "google/siglip-base-patch16-224"
+      # How Find3D is asked for a part.
+      prompt: "{part} of a {object}"
+      # How many objects keep their features.
+      cached_objects: 8

@@ -1,0 +1,1 @@
+"""The nodes and their message conversions. Nothing outside this package imports rclpy."""
