@@ -27,7 +27,6 @@ def _prepare(perception: "Perception", sample: Sample, cache: Path | None) -> Tr
     scene_file, truth_file = cache / f"{sample.key}.scene", cache / f"{sample.key}.truth.npz"
     if scene_file.exists() and truth_file.exists():
         perception.load(scene_file)
-        perception.index()
         return Truth.load(truth_file)
     cache.mkdir(parents=True, exist_ok=True)
     truth = _build(perception, sample)

@@ -83,6 +83,7 @@ def _ask(samples: Sequence["Sample"], args: argparse.Namespace) -> list["Outcome
     from find3d_ros.perception import Perception
 
     perception, methods, outcomes = Perception(config_from(args)), _methods(args), []
+    perception.warm_up()
     for number, sample in enumerate(samples, 1):
         Console(stderr=True).print(f"{sample.name} ({number} of {len(samples)})", highlight=False)
         for outcome in evaluate(perception, sample, methods, args.cache):
