@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from PIL import Image as Picture
 from rclpy.node import Node
 from rclpy.utilities import remove_ros_args
 from rich.progress import track
@@ -16,6 +15,7 @@ from sensor_msgs.msg import Image
 
 from find3d_ros.demo import ROOM, TASK
 from find3d_ros.errors import Find3DError
+from find3d_ros.output.picture import save_picture
 from find3d_ros.recordings import open_recording
 from find3d_ros.recordings.gravity import up_of
 from find3d_ros.ros.player import Player
@@ -91,5 +91,5 @@ def _save_overlay(node: Node, path: Path) -> None:
     if not wait_until(lambda: overlays, DISCOVERY_PATIENCE):
         raise Find3DError("Nothing arrived on segment_overlay.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    Picture.fromarray(decode_color(overlays[-1])).save(path)
+    save_picture(decode_color(overlays[-1]), path)
     print(f"Picture: {path.resolve()}", flush=True)

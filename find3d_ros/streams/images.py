@@ -121,7 +121,8 @@ def _read_file(data: np.ndarray, flags: int) -> np.ndarray:
 
 def _decompress_color(message: Any) -> tuple[np.ndarray, str]:
     data, original = np.frombuffer(message.data, np.uint8), encoding_of(message)
-    if original.startswith("bayer") and original in COLOR_ENCODINGS and "bgr8" not in message.format:
+    unconverted = message.format.rstrip().endswith("compressed")
+    if unconverted and original.startswith("bayer") and original in COLOR_ENCODINGS:
         return _read_file(data, cv2.IMREAD_GRAYSCALE), original
     # The decoder returns the channels in the order in which they went into the encoder.
     order = "rgb8" if "compressed rgb" in message.format else "bgr8"
