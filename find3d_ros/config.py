@@ -7,6 +7,7 @@ from typing import Any
 from find3d_ros.errors import InvalidRequest
 
 METHODS = ("default", "paper")
+ABLATIONS = ("none", "no_parsing", "no_view_selection", "no_vlm")
 PART_METHODS = ("auto", "find3d", "views", "fused")
 
 PROFILES = {
@@ -32,7 +33,9 @@ PROFILES = {
 }
 
 
-def setting(default: Any, help: str, *, within: tuple[float, float] | None = None, choices: Any = None) -> Any:
+def setting(
+    default: Any, help: str, *, within: tuple[float, float] | None = None, choices: Any = None
+) -> Any:
     """A dataclass field with a description and, optionally, a closed range or a list of choices."""
     return field(default=default, metadata={"help": help, "within": within, "choices": choices})
 
@@ -74,7 +77,9 @@ class ModelConfig(Settings):
     language_server: str = setting("", "URL of an OpenAI-compatible server that runs the LLM.")
     pointer: str = setting("", "Name of the VLM that points and verifies; empty for the profile's.")
     pointer_server: str = setting("", "URL of an OpenAI-compatible server that runs the VLM.")
-    server_timeout: float = setting(60.0, "Limit on one request to a server, in seconds.", within=(0.01, 3600))
+    server_timeout: float = setting(
+        60.0, "Limit on one request to a server, in seconds.", within=(0.01, 3600)
+    )
 
     def resolved(self) -> "ModelConfig":
         """A copy with the profile's model in every role that was left empty."""
@@ -85,6 +90,12 @@ class ModelConfig(Settings):
 @dataclass(frozen=True)
 class QueryConfig(Settings):
     method: str = setting("default", "Ours, or the Fun3DU paper's.", choices=METHODS)
+    confidence_weight: float = setting(0.5, "View score: weight of the detector's confidence.", within=(0, 1))
+    angle_weight: float = setting(0.25, "View score: weight of an even spread in angle.", within=(0, 1))
+    radius_weight: float = setting(0.25, "View score: weight of an even spread in radius.", within=(0, 1))
+    paper_views: int = setting(50, "Paper method: how many views are kept.", within=(1, 10_000))
+    paper_threshold: float = setting(0.7, "Paper method: τ, the share of the peak vote.", within=(0, 1))
+    paper_ablation: str = setting("none", "Paper method: a stage to leave out.", choices=ABLATIONS)
 
 
 @dataclass(frozen=True)

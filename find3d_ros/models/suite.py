@@ -3,8 +3,11 @@
 from functools import cached_property
 
 from find3d_ros.config import ModelConfig
+from find3d_ros.models.chat import Chat
 from find3d_ros.models.detector import Detector
 from find3d_ros.models.embedder import Embedder, load_embedder
+from find3d_ros.models.language import load_language_model
+from find3d_ros.models.pointer import Pointer, load_pointer
 from find3d_ros.models.runtime import Runtime
 from find3d_ros.models.segmenter import Segmenter, load_segmenter
 
@@ -30,3 +33,11 @@ class Models:
     @cached_property
     def embedder(self) -> Embedder:
         return load_embedder(self.config.embedder, self.runtime)
+
+    @cached_property
+    def language_model(self) -> Chat | None:
+        return load_language_model(self.config)
+
+    @cached_property
+    def pointer(self) -> Pointer | None:
+        return load_pointer(self.config)

@@ -11,7 +11,7 @@ from find3d_ros.scene.camera import unit
 from find3d_ros.scene.frame import Frame
 
 SAMPLED_FRAMES = 24
-MAX_TILT = np.radians(50)
+MAX_TILT = np.radians(65)
 """Between up and the top of the average image."""
 
 
@@ -42,9 +42,9 @@ def estimate_up(frames: Iterable[Frame]) -> np.ndarray:
     candidates = unit(np.random.default_rng(0).normal(size=(8000, 3)))
     candidates = candidates[candidates @ prior > np.cos(MAX_TILT)]
     cosines = np.abs(candidates @ normals.T)
-    fit = (cosines > np.cos(0.12)).mean(axis=1) * 1.5 + (cosines < np.sin(0.08)).mean(axis=1)
+    fit = (cosines > np.cos(0.12)).mean(axis=1) * 1.2 + (cosines < np.sin(0.08)).mean(axis=1)
     roll = np.abs(candidates @ rotations[:, :, 0].T).mean(axis=1)
-    up = candidates[np.argmax(fit - 0.5 * roll + 0.1 * candidates @ prior)]
+    up = candidates[np.argmax(fit - 0.5 * roll + 0.3 * candidates @ prior)]
 
     for _ in range(8):
         cosine = normals @ up

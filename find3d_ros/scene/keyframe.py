@@ -1,5 +1,6 @@
 """A frame that the scene keeps. Keyframes are the truth: all else can be rebuilt from them."""
 
+import itertools
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -30,6 +31,8 @@ class Keyframe:
     sharpness: float
     layers: dict[str, np.ndarray] = field(default_factory=dict)
     """What models made of it. Layers count towards the memory cap and are saved with the scene."""
+    id: int = field(default_factory=itertools.count().__next__, init=False)
+    """Unique in this process. Caches key on it, so that they keep no evicted keyframe alive."""
 
     @classmethod
     def from_frame(cls, frame: Frame, min_depth: float, max_depth: float) -> "Keyframe":

@@ -20,6 +20,10 @@ VERSION = 1
 MANIFEST = "scene.json"
 
 
+def is_scene_file(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, MANIFEST).exists()
+
+
 def save_scene(snapshot: Snapshot, path: str | Path) -> None:
     """Write the file whole or not at all."""
     path = Path(path)

@@ -1,0 +1,54 @@
+"""Find the 3D points to act on for each task.
+
+The exit code is 0 whenever every task was answered, also with not_found or ambiguous.
+"""
+
+import argparse
+import json
+import re
+import sys
+from pathlib import Path
+
+from find3d_ros.cli.options import add_camera_options, add_model_options, add_scene_options, add_settings
+from find3d_ros.cli.source import open_source
+from find3d_ros.config import QueryConfig
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", type=Path, metavar="SOURCE", help="a recording or a saved scene")
+    parser.add_argument("tasks", nargs="+", metavar="TASK", help='such as "open the top drawer"')
+    add_query_options(parser)
+
+
+def add_query_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object per task")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="write a picture and a PLY per task here")
+    add_settings(parser, "query", QueryConfig)
+    add_camera_options(parser)
+    add_scene_options(parser)
+    add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from find3d_ros.output.picture import draw_answer, save_picture
+    from find3d_ros.output.ply import write_segments
+    from find3d_ros.output.table import print_answer
+    from find3d_ros.tasks.parser import parse_task
+
+    for task in args.tasks:
+        parse_task(task)  # Refuse an unusable task before minutes of indexing, not after.
+    if args.out:
+        args.out.mkdir(parents=True, exist_ok=True)
+    perception = open_source(args.source, args)
+    for number, task in enumerate(args.tasks, 1):
+        answer = perception.segment(task)
+        if args.json:
+            print(json.dumps(answer.summary()), flush=True)
+        else:
+            print_answer(answer)
+        if args.out:
+            stem = args.out / "-".join([f"{number:02d}", *re.findall(r"[a-z0-9]+", task.lower())])[:80]
+            save_picture(draw_answer(answer), stem.with_suffix(".png"))
+            write_segments(stem.with_suffix(".ply"), answer.segments, perception.scene.cloud())
+            print(f"Wrote {stem}.png and .ply", file=sys.stderr)
+    return 0

@@ -1,0 +1,51 @@
+"""Turns a command's SOURCE, a recording or a saved scene, into an indexed scene."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from find3d_ros.cli.options import config_from, recording_options
+from find3d_ros.errors import InvalidData
+
+if TYPE_CHECKING:
+    from find3d_ros.perception import Perception
+
+T = TypeVar("T")
+
+
+def open_source(source: Path, args: argparse.Namespace) -> "Perception":
+    from find3d_ros.perception import Perception
+    from find3d_ros.recordings import open_recording
+    from find3d_ros.recordings.bag import is_bag
+    from find3d_ros.recordings.gravity import up_of
+
+    perception = Perception(config_from(args))
+    options = recording_options(args)
+    if source.is_file() and not is_bag(source):
+        perception.load(source)
+        if options.up:
+            perception.scene.up = options.up
+    else:
+        recording = open_recording(source, options)
+        for frame in progress(recording, "Reading frames"):
+            perception.scene.add(frame)
+        if not perception.scene.snapshot().keyframes:
+            raise InvalidData(
+                f"No frame of {source} has depth within {perception.config.scene.max_depth} m. "
+                "Check --depth-scale, or raise --max-depth."
+            )
+        perception.scene.up = up_of(recording)
+    perception.warm_up()
+    perception.index(lambda batches: progress(batches, "Indexing keyframes"))
+    return perception
+
+
+def progress(items: Iterable[T], description: str) -> Iterable[T]:
+    """A bar on standard error, which leaves standard output to the results."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, redirect_stdout=False, transient=console.is_terminal) as bar:
+        yield from bar.track(items, description=description)

@@ -1,0 +1,94 @@
+"""Objects by name: proposed by the detector, then checked against rival names, size and a second model.
+
+A threshold cannot say "not there": an absent toilet scores as high as a real coffee machine.
+"""
+
+from functools import partial
+
+import numpy as np
+from scipy.special import expit, logsumexp
+
+from find3d_ros.functional.bodies import Body, level
+from find3d_ros.functional.instances import Instance, gather
+from find3d_ros.functional.looks import Looks
+from find3d_ros.functional.sightings import GRID
+from find3d_ros.functional.survey import Survey
+from find3d_ros.functional.views import Crop
+from find3d_ros.functional.vocabulary import OBJECTS, alike, build_of, prompt
+from find3d_ros.models.regions import area, centre
+from find3d_ros.scene.camera import unit
+
+MIN_SCORE = 0.06
+TYPICAL_SCORE = 0.15
+MAX_LEGS = 0.45
+"""Metres between the floor and the lowest sample of a thing that stands on it."""
+LEGIBLE = (40, 130)
+"""Pixels across a crop. Below the first the embedder's word counts little, and above the second in full."""
+
+
+def detect(name: str, survey: Survey, looks: Looks) -> list[Body]:
+    """Every plausible instance, best first. The second model is only asked through `Body.belief`."""
+    instances = gather(name, survey.sightings([name], MIN_SCORE))
+    rivals = [other for other in OBJECTS if not alike(name, other)]
+    kept: list[Instance] = []
+    bodies = []
+    for instance in instances:
+        if instance.score < max(MIN_SCORE, 0.2 * instances[0].score):
+            break
+        rival = survey.opinions(instance.sightings[:3], rivals).mean(axis=0).max()
+        lead = np.mean([sighting.score for sighting in instance.sightings[:3]]) / rival
+        afloat = build_of(name).on_floor and (instance.points @ survey.up).min() > survey.lowest + MAX_LEGS
+        if lead > 0.4 and not afloat and not any(_is_piece_of(instance, other) for other in kept):
+            kept.append(instance)
+            bodies.append(body_of(instance, lead, survey, looks))
+    return bodies
+
+
+def body_of(instance: Instance, lead: float, survey: Survey, looks: Looks) -> Body:
+    best = sorted(instance.clear_sightings, key=lambda sighting: -sighting.score * area(sighting.box) ** 0.5)[
+        :2
+    ]
+    crops = tuple(Crop.around(sighting.keyframe, sighting.box, 1.2) for sighting in best)
+    middle = centre(best[0].box) + 0.55 * GRID * (best[0].box[2:] - best[0].box[:2])
+    return Body(
+        instance.name,
+        instance.points,
+        unit(level(instance.viewpoint - instance.center, survey.up)),
+        crops,
+        partial(_belief, instance, lead, crops, looks),
+        lambda: (crops[0], middle),
+        instance=instance,
+    )
+
+
+def second_opinion(name: str, crop: Crop, looks: Looks) -> float:
+    """Log odds, by the embedder, of the name and its like against the likeliest other name."""
+    names = list(dict.fromkeys([name, *OBJECTS]))
+    logits = looks.likeness(crop, [prompt(each) for each in names])
+    same = np.array([alike(name, each) for each in names])
+    return float(logsumexp(logits[same]) - logits[~same].max())
+
+
+def _belief(instance: Instance, lead: float, crops: tuple[Crop, ...], looks: Looks) -> float:
+    trust = float(np.interp(max(crops[0].window.shape), LEGIBLE, (0.3, 1.0)))
+    first = (2.4 - 1.4 * trust) * np.log(min(lead, 3.0)) + 1.5 * np.log(instance.score / TYPICAL_SCORE)
+    opinions: list[float] = []
+    for crop in crops:
+        opinions.append(second_opinion(instance.name, crop, looks))
+        odds = first + trust * min(np.mean(opinions), 3.0)
+        if abs(odds) > 1.5:  # A second photo is only for doubtful cases.
+            break
+    return float(expit(odds))
+
+
+def _is_piece_of(instance: Instance, other: Instance) -> bool:
+    """Whether it is a better instance again: a part of it, a box around it, or a view with wrong depth."""
+    inside = []
+    for one, two in ((instance, other), (other, instance)):
+        votes = []
+        for sighting in two.clear_sightings[:4]:
+            pixel, depth = sighting.keyframe.project(one.center)
+            within = (pixel > sighting.box[:2]).all() and (pixel < sighting.box[2:]).all()
+            votes.append(within and abs(depth - sighting.depth) < 0.3 + 0.5 * sighting.size.max())
+        inside.append(np.mean(votes) > 0.5)
+    return any(inside)

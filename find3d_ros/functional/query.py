@@ -1,0 +1,60 @@
+"""A functional query: reads the task, then hands it to the chosen method."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from find3d_ros.config import QueryConfig
+from find3d_ros.functional.default_method import DefaultMethod
+from find3d_ros.functional.looks import MASK_SIDE, Looks
+from find3d_ros.functional.paper_method import PaperMethod
+from find3d_ros.functional.survey import Survey
+from find3d_ros.functional.verdict import Missing
+from find3d_ros.functional.vocabulary import OBJECTS, prompt
+from find3d_ros.models.suite import Models
+from find3d_ros.results import Answer, Cloud, Status
+from find3d_ros.scene.scene import Snapshot
+from find3d_ros.tasks.parser import parse_task
+from find3d_ros.tasks.task import Task
+
+OnStage = Callable[[str], None]
+
+
+class FunctionalQuery:
+    def __init__(self, models: Models, cloud: Callable[[], Cloud]) -> None:
+        """`cloud` gives the scene's points, which the paper's method votes on."""
+        self._models, self._cloud = models, cloud
+        self._looks = Looks(models)
+        self._default: DefaultMethod | None = None
+        self._paper: PaperMethod | None = None
+
+    def warm_up(self) -> None:
+        models, prompts = self._models, [prompt(name) for name in OBJECTS]
+        models.detector.embed(prompts)
+        models.embedder.texts(prompts)
+        models.segmenter.encode(np.zeros((MASK_SIDE, MASK_SIDE, 3), np.uint8), MASK_SIDE)
+        _ = models.language_model, models.pointer
+
+    def understand(self, text: str) -> Task:
+        if model := self._models.language_model:
+            from find3d_ros.tasks.llm_parser import parse_with_llm  # It needs the `llm` extra.
+
+            return parse_with_llm(text, model)
+        return parse_task(text, lambda prompts: self._models.embedder.texts(prompts))
+
+    def answer(self, task: Task, snapshot: Snapshot, config: QueryConfig, on_stage: OnStage) -> Answer:
+        method: DefaultMethod | PaperMethod = self.default_method(snapshot)
+        if config.method == "paper":
+            if self._paper is None or self._paper.survey is not method.survey:
+                self._paper = PaperMethod(method.survey, self._cloud())
+            method = self._paper
+        try:
+            return method.answer(task, config, on_stage)
+        except Missing as missing:
+            return Answer(task.text, Status.NOT_FOUND, str(missing), (), task.affordance.value)
+
+    def default_method(self, snapshot: Snapshot) -> DefaultMethod:
+        if self._default is None or self._default.survey.snapshot.revision != snapshot.revision:
+            self._default = self._paper = None  # Free the old table before making the new one.
+            self._default = DefaultMethod(Survey(snapshot, self._models), self._looks)
+        return self._default

@@ -1,0 +1,95 @@
+"""Ask often: every indexed region of a snapshot in one table, so that a name costs one matrix product."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import torch
+from scipy.special import expit
+
+from find3d_ros.functional.index import regions_of
+from find3d_ros.functional.sightings import Sighting, place
+from find3d_ros.functional.vocabulary import build_of, prompt
+from find3d_ros.models.regions import suppress
+from find3d_ros.models.suite import Models
+from find3d_ros.scene.keyframe import Keyframe
+from find3d_ros.scene.scene import Snapshot
+
+MAX_OVERLAP = 0.4
+_STEPS = (np.arange(10) + 0.5) / 10
+
+
+class Survey:
+    def __init__(self, snapshot: Snapshot, models: Models) -> None:
+        self.snapshot, self.models = snapshot, models
+        self.keyframes, self.up = snapshot.keyframes, snapshot.up
+        self._regions = {keyframe: regions_of(keyframe, models) for keyframe in self.keyframes}
+        counts = [len(regions.boxes) for regions in self._regions.values()]
+        self._starts = np.cumsum([0, *counts[:-1]])
+        self._rows = {
+            k: slice(a, a + n) for k, a, n in zip(self.keyframes, self._starts, counts, strict=True)
+        }
+        features = torch.from_numpy(np.concatenate([regions.features for regions in self._regions.values()]))
+        self._features = features.to(models.runtime.device, models.runtime.dtype)
+        self._scores: dict[str, np.ndarray] = {}
+        self._poses = np.stack([keyframe.camera_from_world[:3] for keyframe in self.keyframes])
+
+    def score(self, names: Sequence[str]) -> None:
+        """Score every region for several names at once, which costs as much as for one."""
+        if new := [name for name in dict.fromkeys(names) if name not in self._scores]:
+            queries = torch.from_numpy(self.queries(new)).to(self._features)
+            scores = torch.sigmoid((self._features @ queries.T).float()).T.contiguous().cpu().numpy()
+            self._scores.update(zip(new, scores, strict=True))
+
+    def queries(self, names: Sequence[str]) -> np.ndarray:
+        return self.models.detector.embed([prompt(name) for name in names])
+
+    def boxes(self, keyframe: Keyframe, names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """A keyframe's (P, 4) boxes and their (P, names) scores."""
+        self.score(names)
+        scores = np.stack([self._scores[name][self._rows[keyframe]] for name in names], axis=1)
+        return self._regions[keyframe].boxes, scores
+
+    def sightings(self, names: Sequence[str], min_score: float) -> list[Sighting]:
+        """Every box that scores for one of `names`, and has a possible size for the first."""
+        self.score(names)
+        scores = np.max([self._scores[name] for name in names], axis=0)
+        build, found = build_of(names[0]), []
+        for index in np.flatnonzero(np.maximum.reduceat(scores, self._starts) > min_score):
+            keyframe = self.keyframes[index]
+            regions, own = self._regions[keyframe], scores[self._rows[keyframe]]
+            kept = suppress(regions.boxes, own, min_score, MAX_OVERLAP)
+            found += place(keyframe, regions.boxes[kept], own[kept], regions.features[kept])
+        return [
+            s for s in found if s.size.max() < build.longest and (s.size.max() > build.shortest or s.cut_off)
+        ]
+
+    def opinions(self, sightings: Sequence[Sighting], names: Sequence[str]) -> np.ndarray:
+        """(sightings, names) detector scores of the same boxes for other names."""
+        features = np.stack([sighting.feature for sighting in sightings]).astype(np.float32)
+        return expit(features @ self.queries(names).T)
+
+    def views_of(self, point: np.ndarray, margin: float = 0.03) -> list[Keyframe]:
+        """Keyframes that have a point in view, by `margin` of their width, with nothing in front of it."""
+        local = self._poses[:, :, :3] @ point + self._poses[:, :, 3]
+        ahead = np.flatnonzero(local[:, 2] > 0.5 * np.linalg.norm(local, axis=1))
+        found = []
+        for index in ahead:
+            keyframe, depth = self.keyframes[index], local[index, 2]
+            pixel = keyframe.camera.project(local[index])
+            in_view = keyframe.camera.contains(pixel, margin * keyframe.camera.width)
+            if in_view and not keyframe.depth_at(pixel) < 0.92 * depth - 0.1:
+                found.append(keyframe)
+        return found
+
+    @cached_property
+    def lowest(self) -> float:
+        """Height of the lowest surface seen. The floor is there or, if it was never seen, lower."""
+        grid = np.stack(np.meshgrid(_STEPS, _STEPS), axis=-1).reshape(-1, 2)
+        sample = self.keyframes[:: max(1, len(self.keyframes) // 50)]
+        heights = np.concatenate(
+            [k.unproject(grid * (k.camera.width, k.camera.height)) @ self.up for k in sample]
+        )
+        return (
+            float(np.percentile(heights[np.isfinite(heights)], 2)) if np.isfinite(heights).any() else np.inf
+        )

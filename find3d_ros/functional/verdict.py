@@ -1,0 +1,28 @@
+"""When an answer is sure enough for an arm to act on."""
+
+from collections.abc import Sequence
+
+from find3d_ros.results import Status
+from find3d_ros.tasks.task import Thing
+from find3d_ros.tasks.wording import describe
+
+MIN_FIT = 0.25
+"""A candidate that fits less is none."""
+RIVAL = 0.7
+"""A candidate that fits this well, relative to the best, makes the answer ambiguous."""
+MAX_CANDIDATES = 6
+
+
+class Missing(Exception):
+    """Something that the task names is not in the scene. The message says what."""
+
+
+def decide(fits: Sequence[float], thing: Thing) -> tuple[Status, str, int]:
+    """Status, reason and how many candidates to return, from their fits in falling order."""
+    rivals = sum(fit >= RIVAL * fits[0] for fit in fits)
+    if rivals == 1 or thing.any:
+        return Status.OK, f"Found {describe(thing)}.", 1
+    reason = (
+        f"{rivals} candidates fit {describe(thing)}. Say which, by its place, its colour or what is near it."
+    )
+    return Status.AMBIGUOUS, reason, min(rivals, MAX_CANDIDATES)

@@ -1,0 +1,1 @@
+"""Answers as people look at them: tables, pictures and point cloud files."""

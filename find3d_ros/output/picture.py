@@ -1,0 +1,94 @@
+"""An answer as one picture: the photo that shows it best, close-ups, and the verdict."""
+
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from find3d_ros.output.palette import colour_of
+from find3d_ros.results import Answer, Status, View
+
+WIDTH, PHOTO_WIDTH, HEIGHT = 960, 640, 480
+BACKGROUND = (24, 26, 31)
+STATUS_COLOURS = {Status.OK: (0, 230, 118), Status.AMBIGUOUS: (255, 196, 0), Status.NOT_FOUND: (255, 99, 99)}
+MAX_CLOSE_UPS = 6
+
+
+def draw_answer(answer: Answer) -> np.ndarray:
+    """(H, W, 3) uint8 RGB."""
+    views = [segment.best_view for segment in answer.segments]
+    return draw_views(answer.task, answer.status, answer.reason, views)
+
+
+def draw_views(title: str, status: Status, reason: str, views: Sequence[View | None]) -> np.ndarray:
+    caption = _caption(title, status, reason)
+    numbered = [(index, view) for index, view in enumerate(views) if view and view.mask.any()]
+    if not numbered:
+        return caption
+    first = numbered[0][1].image
+    photo = first
+    for index, view in numbered:
+        if np.array_equal(view.image, first):
+            photo = _highlight(photo, view.mask, index, ring=True)
+    return np.vstack([caption, np.hstack([_fit(photo, PHOTO_WIDTH, HEIGHT), _close_ups(numbered)])])
+
+
+def save_picture(image: np.ndarray, path: Path) -> None:
+    Image.fromarray(image).save(path)
+
+
+def _caption(title: str, status: Status, reason: str) -> np.ndarray:
+    lines = [(line, 24, (255, 255, 255)) for line in textwrap.wrap(title, 76)]
+    lines += [(line, 17, STATUS_COLOURS[status]) for line in textwrap.wrap(f"{status.value}: {reason}", 110)]
+    image = Image.new("RGB", (WIDTH, 20 + sum(size + 7 for _, size, _ in lines)), BACKGROUND)
+    top = 11
+    for line, size, colour in lines:
+        ImageDraw.Draw(image).text((14, top), line, colour, ImageFont.load_default(size))
+        top += size + 7
+    return np.asarray(image)
+
+
+def _close_ups(numbered: Sequence[tuple[int, View]]) -> np.ndarray:
+    numbered = numbered[:MAX_CLOSE_UPS]
+    columns = 1 if len(numbered) <= 3 else 2
+    rows = -(-len(numbered) // columns)
+    width, height = (WIDTH - PHOTO_WIDTH) // columns, HEIGHT // rows
+    sheet = np.full((HEIGHT, WIDTH - PHOTO_WIDTH, 3), BACKGROUND, np.uint8)
+    for place, (index, view) in enumerate(numbered):
+        x, y, w, h = cv2.boundingRect(view.mask.astype(np.uint8))
+        zoom = min((width - 4) / (1.6 * w + 24), (height - 4) / (1.6 * h + 24))
+        warp = np.array(
+            [[zoom, 0, width / 2 - zoom * (x + w / 2)], [0, zoom, height / 2 - zoom * (y + h / 2)]]
+        )
+        size = (width - 4, height - 4)
+        crop = cv2.warpAffine(view.image, warp, size, flags=cv2.INTER_CUBIC, borderValue=BACKGROUND)
+        tile = _highlight(crop, cv2.warpAffine(view.mask.astype(np.float32), warp, size) > 0.5, index)
+        cv2.putText(
+            tile, str(index + 1), (8, 26), cv2.FONT_HERSHEY_SIMPLEX, 0.8, colour_of(index), 2, cv2.LINE_AA
+        )
+        top, left = place // columns * height + 2, place % columns * width + 4
+        sheet[top : top + size[1], left : left + size[0]] = tile
+    return sheet
+
+
+def _highlight(image: np.ndarray, mask: np.ndarray, index: int, ring: bool = False) -> np.ndarray:
+    colour, shown = colour_of(index), image.copy()
+    shown[mask] = 0.55 * image[mask] + 0.45 * np.array(colour)
+    outlines, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    cv2.drawContours(shown, outlines, -1, colour, 1, cv2.LINE_AA)
+    if ring:
+        (x, y), radius = cv2.minEnclosingCircle(np.concatenate(outlines))
+        cv2.circle(shown, (round(x), round(y)), round(radius) + 10, colour, 2, cv2.LINE_AA)
+    return shown
+
+
+def _fit(image: np.ndarray, width: int, height: int) -> np.ndarray:
+    zoom = min(width / image.shape[1], height / image.shape[0])
+    size = max(1, round(image.shape[1] * zoom)), max(1, round(image.shape[0] * zoom))
+    canvas = Image.new("RGB", (width, height), BACKGROUND)
+    resized = Image.fromarray(image).resize(size, Image.Resampling.LANCZOS)
+    canvas.paste(resized, ((width - size[0]) // 2, (height - size[1]) // 2))
+    return np.asarray(canvas)

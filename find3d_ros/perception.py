@@ -1,0 +1,100 @@
+"""The one entrance for Python, CLI and ROS callers."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from find3d_ros.config import Config
+from find3d_ros.errors import NoData
+from find3d_ros.functional.index import index_keyframes, waiting
+from find3d_ros.functional.query import FunctionalQuery, OnStage
+from find3d_ros.models.suite import Models
+from find3d_ros.results import Answer
+from find3d_ros.scene.keyframe import Keyframe
+from find3d_ros.scene.scene import Scene, Snapshot
+from find3d_ros.scene.scene_file import load_scene, save_scene
+
+Batches = Sequence[Sequence[Keyframe]]
+
+
+class Perception:
+    """A scene and the models that answer questions about it.
+
+    Any thread may feed `scene`. The other methods run models, and belong on one thread.
+    """
+
+    def __init__(self, config: Config | None = None, models: Models | None = None) -> None:
+        self.config = config or Config()
+        self.scene = Scene(self.config.scene)
+        self.models = models or Models(self.config.models)
+        self._functional = FunctionalQuery(self.models, self.scene.cloud)
+
+    def warm_up(self) -> None:
+        """Load the models now, so that the first query does not. Raises ModelError if one is missing."""
+        self._functional.warm_up()
+
+    def index_step(self) -> bool:
+        """Index one batch of new keyframes (on a CPU, one keyframe). False if none was waiting."""
+        keyframes = waiting(self.scene.snapshot(), self.models)
+        if keyframes:
+            index_keyframes(next(self.models.runtime.batches(keyframes)), self.scene, self.models)
+        return bool(keyframes)
+
+    def index(self, progress: Callable[[Batches], Iterable[Sequence[Keyframe]]] = iter) -> None:
+        """Index every new keyframe. `progress` may wrap the batches, as `tqdm` does."""
+        self._indexed_snapshot(progress)
+
+    def segment(self, task: str, method: str | None = None, on_stage: OnStage | None = None) -> Answer:
+        """Find the element to act on.
+
+        Args:
+            task: Such as "open the top drawer".
+            method: `default` or `paper`; the configured one if None.
+            on_stage: Called with each stage's name before it runs. Raise from it to cancel.
+
+        Raises:
+            InvalidRequest: The task is empty or too long, or the method is unknown.
+            NoData: The scene is empty.
+            ModelError: A model could not be loaded, or failed.
+        """
+        on_stage = on_stage or (lambda stage: None)
+        config = replace(self.config.query, method=method or self.config.query.method)
+        started = time.perf_counter()
+        on_stage("understanding the task")
+        reading = self._functional.understand(task)
+        seconds = time.perf_counter() - started
+        snapshot = self._ready_snapshot(on_stage)
+        started = time.perf_counter()
+        answer = self._functional.answer(reading, snapshot, config, on_stage)
+        return replace(answer, seconds=seconds + time.perf_counter() - started)
+
+    def save(self, path: str | Path) -> None:
+        save_scene(self.scene.snapshot(), path)
+
+    def load(self, path: str | Path) -> None:
+        """Replace the scene with a saved one. After InvalidData, the scene is as it was."""
+        self.scene.restore(load_scene(path, self.scene.max_keyframe_bytes))
+
+    def clear(self) -> None:
+        self.scene.clear()
+
+    def _ready_snapshot(self, on_stage: OnStage) -> Snapshot:
+        """The scene as a query sees it: not empty, and wholly indexed."""
+
+        def announced(batches: Batches) -> Iterable[Sequence[Keyframe]]:
+            for batch in batches:
+                on_stage("indexing")
+                yield batch
+
+        snapshot = self._indexed_snapshot(announced)
+        if not snapshot.keyframes:
+            raise NoData("The scene is empty. Add frames with depth and poses, or load a saved scene.")
+        return snapshot
+
+    def _indexed_snapshot(self, progress: Callable[[Batches], Iterable[Sequence[Keyframe]]]) -> Snapshot:
+        snapshot = self.scene.snapshot()
+        if keyframes := waiting(snapshot, self.models):
+            for batch in progress(list(self.models.runtime.batches(keyframes))):
+                index_keyframes(batch, self.scene, self.models)
+        return snapshot
