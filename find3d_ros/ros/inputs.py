@@ -57,7 +57,7 @@ class Follower:
         except InvalidTopicNameException as error:
             raise InvalidRequest(f"{topic!r} is not a topic name. {error}") from error
         self.name = node.resolve_topic_name(topic)
-        self.problem = ""
+        self.published, self.problem = False, ""
         self._node, self._topic, self._depth, self._reliability = node, topic, depth, reliability
         self._types = {f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}": kind for kind in types}
         self._callback = callback
@@ -71,17 +71,14 @@ class Follower:
     def follow(self) -> None:
         found = self._node.get_publishers_info_by_topic(self._topic)
         usable = [publisher for publisher in found if publisher.topic_type in self._types]
+        self.published, self.problem = bool(found), ""
         if not usable:
-            self.problem = (
-                f"{self.name} carries {found[0].topic_type}; it must be {' or '.join(self._types)}."
-                if found
-                else f"Nothing publishes {self.name}."
-            )
+            if found:
+                self.problem = f"{self.name} carries {found[0].topic_type}, not {' or '.join(self._types)}."
             return
         offers = [publisher.qos_profile for publisher in usable]
         reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
         latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
-        self.problem = ""
         if self._reliability == "reliable" and not reliable:
             self.problem = (
                 f"QoS clash: {self.name} is best effort, but reliability is set to reliable. Use auto."
@@ -142,6 +139,8 @@ class CameraInput:
         if time.monotonic() - self._last_frame < SILENCE:
             return ""
         needed = {kind: follower for kind, follower in self._followers.items() if self.intake.needs(kind)}
+        if absent := dict.fromkeys(follower.name for follower in needed.values() if not follower.published):
+            return f"Nothing publishes {', '.join(absent)}."
         causes = [follower.problem for follower in needed.values() if follower.problem] or [
             f"{follower.name} has been silent for {follower.silence:.0f} s."
             for kind, follower in needed.items()
