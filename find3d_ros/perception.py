@@ -10,7 +10,12 @@ from find3d_ros.errors import NoData
 from find3d_ros.functional.index import index_keyframes, waiting
 from find3d_ros.functional.query import FunctionalQuery, OnStage
 from find3d_ros.models.suite import Models
-from find3d_ros.results import Answer
+from find3d_ros.parts.answer import PartsAnswer
+from find3d_ros.parts.files import as_shape
+from find3d_ros.parts.finder import PartFinder
+from find3d_ros.parts.request import Request
+from find3d_ros.parts.shape import Shape
+from find3d_ros.results import Answer, Cloud
 from find3d_ros.scene.keyframe import Keyframe
 from find3d_ros.scene.scene import Scene, Snapshot
 from find3d_ros.scene.scene_file import load_scene, save_scene
@@ -29,6 +34,7 @@ class Perception:
         self.scene = Scene(self.config.scene)
         self.models = models or Models(self.config.models)
         self._functional = FunctionalQuery(self.models, self.scene.cloud)
+        self.parts = PartFinder(self.models, self.config.parts)
 
     def warm_up(self) -> None:
         """Load the models now, so that the first query does not. Raises ModelError if one is missing."""
@@ -68,6 +74,35 @@ class Perception:
         started = time.perf_counter()
         answer = self._functional.answer(reading, snapshot, config, on_stage)
         return replace(answer, seconds=seconds + time.perf_counter() - started)
+
+    def find_parts(
+        self,
+        object: str,
+        parts: Sequence[str],
+        source: Shape | Cloud | str | Path | None = None,
+        method: str | None = None,
+        on_stage: OnStage | None = None,
+    ) -> PartsAnswer:
+        """Label the parts of an object.
+
+        Args:
+            object: Such as "mug" or, in the scene, "the mug left of the laptop".
+            parts: Such as ["handle", "rim"].
+            source: The object itself, or its cloud or mesh file; None to look for it in the scene.
+            method: `auto`, `find3d`, `views` or `fused`; the configured one if None.
+            on_stage: As for `segment`.
+
+        Raises:
+            InvalidRequest: A name or the method cannot be used.
+            InvalidData: `source` cannot be read, or has too few or too many points.
+            NoData: There is no `source`, and the scene is empty.
+            ModelError: A model could not be loaded, or failed.
+        """
+        on_stage = on_stage or (lambda stage: None)
+        request = Request.checked(object, parts, self.config.parts, method, in_scene=source is None)
+        if source is None:
+            return self.parts.in_scene(request, self._ready_snapshot(on_stage), on_stage)
+        return self.parts.in_shape(request, as_shape(source), on_stage)
 
     def save(self, path: str | Path) -> None:
         save_scene(self.scene.snapshot(), path)

@@ -5,31 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from find3d_ros.output.palette import colour_of
 from find3d_ros.results import Cloud, Segment, Status
 
-PALETTE = np.array(
-    [
-        (170, 170, 170),
-        (230, 25, 75),
-        (0, 130, 200),
-        (60, 180, 75),
-        (255, 200, 25),
-        (145, 30, 180),
-        (245, 130, 48),
-        (70, 220, 220),
-        (240, 50, 230),
-        (170, 110, 40),
-        (0, 0, 128),
-        (190, 235, 60),
-        (0, 128, 128),
-    ],
-    np.uint8,
-)
+UNLABELLED = (170, 170, 170)
 
 
 def label_colors(labels: np.ndarray) -> np.ndarray:
-    """(..., 3) uint8 RGB: grey for label 0, then twelve colours in turn."""
-    return PALETTE[np.where(labels > 0, (labels - 1) % (len(PALETTE) - 1) + 1, 0)]
+    """(..., 3) uint8 RGB: grey for label 0, and the palette's colours for the parts."""
+    colors = [UNLABELLED, *map(colour_of, range(int(labels.max(initial=0))))]
+    return np.array(colors, np.uint8)[labels]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +39,8 @@ class PartsAnswer:
     """(N,) int32: 0 for no part, else 1 + the index in `parts`."""
     scores: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.float32))
     """(N, len(parts)) float32 from 0 to 1."""
+    up: np.ndarray | None = None
+    """(3,) which way the object stands, where the scene or the `views` method tells."""
     seconds: float = 0.0
     """The query's own time, without loading and indexing."""
 

@@ -8,9 +8,16 @@ import trimesh
 from find3d_ros.errors import InvalidData
 from find3d_ros.parts.shape import Shape
 from find3d_ros.rendering import from_trimesh
+from find3d_ros.results import Cloud
 
 SUFFIXES = (".ply", ".pcd", ".npy", ".obj", ".glb", ".stl")
 MAX_BYTES = 2**29
+
+
+def as_shape(source: Shape | Cloud | str | Path) -> Shape:
+    if isinstance(source, Cloud):
+        return Shape.from_arrays(source.points, source.colors)
+    return source if isinstance(source, Shape) else read_shape(source)
 
 
 def read_shape(path: str | Path) -> Shape:

@@ -1,4 +1,4 @@
-"""Nearest points and normals on a uniform grid. For an object's surface that beats a k-d tree fivefold."""
+"""Nearest points and normals on a uniform grid. A k-d tree would cost a good part of a query."""
 
 from typing import NamedTuple
 
@@ -35,14 +35,13 @@ class Grid(NamedTuple):
 
 
 def nearest(points: np.ndarray, queries: np.ndarray, spacing: float) -> np.ndarray:
-    """(Q,) row of the point nearest to each query. It is exact; `spacing`, a typical gap, only sets its speed."""
+    """(Q,) row of the point nearest to each query. `spacing`, a typical gap, affects only the speed."""
     return _nearest(Grid.of(points, spacing), queries)
 
 
 def estimate_normals(points: np.ndarray, at: np.ndarray, radius: float) -> np.ndarray:
     """(Q, 3) unit normals of planes fitted to the points within `radius`, facing away from the centroid."""
     outward = unit(at - points.mean(axis=0))
-    # The adjugate's main axis is the scatter's least one. Squaring finds it ten times sooner than `eigh`.
     normals = _least_axes(Grid.of(points, radius), at, radius, outward)
     return np.where(normals.any(axis=1, keepdims=True), unit(normals), outward)
 
@@ -84,7 +83,7 @@ def _nearest(grid: Grid, queries: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _least_axes(grid: Grid, queries: np.ndarray, radius: float, outward: np.ndarray) -> np.ndarray:
-    """The direction of least scatter around each query, on the side of `outward`; zero where there is none."""
+    """The direction of least scatter at each query, on the side of `outward`; zero where there is none."""
     points, starts = grid.points, grid.starts
     axes = np.zeros_like(queries)
     for index in range(len(queries)):
@@ -106,6 +105,7 @@ def _least_axes(grid: Grid, queries: np.ndarray, radius: float, outward: np.ndar
                         xy, xz, yz = xy + dx * dy, xz + dx * dz, yz + dy * dz
         xx, yy, zz = xx - sx * sx / n, yy - sy * sy / n, zz - sz * sz / n
         xy, xz, yz = xy - sx * sy / n, xz - sx * sz / n, yz - sy * sz / n
+        # The least axis is the main axis of the adjugate, which repeated squaring brings out.
         a, b, c = yy * zz - yz * yz, xx * zz - xz * xz, xx * yy - xy * xy
         ab, ac, bc = xz * yz - xy * zz, xy * yz - xz * yy, xy * xz - xx * yz
         if not a + b + c > 1e-9 * (xx + yy + zz) ** 2:  # The neighbours span no plane.

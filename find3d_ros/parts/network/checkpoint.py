@@ -16,7 +16,7 @@ SUFFIXES = (".safetensors", ".pth", ".pt")
 
 
 def load_checkpoint(name: str | Path) -> Find3D:
-    """The network in evaluation mode, from a hub name, a folder, or a `.safetensors` or training `.pth` file."""
+    """The network in evaluation mode, from a hub name, a folder, or a `.safetensors` or `.pth` file."""
     path = _locate(name)
     state = _read(path)
     with torch.device("meta"):
@@ -38,7 +38,7 @@ def _locate(name: str | Path) -> Path:
         return Path(hf_hub_download(str(name), WEIGHTS_FILE))
     except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
         raise ModelError(
-            f"The Find3D checkpoint {name} is no local path and could not be downloaded ({type(error).__name__})."
+            f"The Find3D checkpoint {name} could not be downloaded ({type(error).__name__})."
         ) from error
 
 

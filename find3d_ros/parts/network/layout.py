@@ -120,7 +120,7 @@ def _depth(cells: np.ndarray) -> int:
         raise InvalidData(f"Cells must be V×3 integers with V > 0, but are {cells.shape} {cells.dtype}.")
     if cells.min() < 0 or cells.max() >= 2**curves.MAX_DEPTH:
         raise InvalidData(
-            f"Cells must lie from 0 to {2**curves.MAX_DEPTH - 1}, but run from {cells.min()} to {cells.max()}."
+            f"Cells must lie from 0 to {2**curves.MAX_DEPTH - 1}, not {cells.min()} to {cells.max()}."
         )
     return int(cells.max()).bit_length()
 

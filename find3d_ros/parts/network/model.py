@@ -55,7 +55,7 @@ class Find3D(nn.Module):
         return encoded @ (queries @ self.fc4.weight).T + queries @ self.fc4.bias
 
     def reduce_precision(self, dtype: torch.dtype) -> "Find3D":
-        """For inference, hold the transformer's matrices in `dtype`. Norms, residuals and head stay float32."""
+        """For inference, hold the matrices in `dtype`. Norms, residuals and the head stay float32."""
         for module in self.extractor.modules():
             if isinstance(module, nn.Linear | SparseConv):
                 module.to(dtype)

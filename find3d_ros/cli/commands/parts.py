@@ -1,0 +1,70 @@
+"""Label the parts of an object, in a scene or in a cloud or mesh file.
+
+The exit code is 0 whenever the query was answered, also with not_found or ambiguous.
+"""
+
+import argparse
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from find3d_ros.cli.options import (
+    add_camera_options,
+    add_model_options,
+    add_scene_options,
+    add_settings,
+    config_from,
+    settings_from,
+)
+from find3d_ros.cli.source import open_source
+from find3d_ros.config import PartsConfig
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    kinds = "a recording, a saved scene, or a PLY, PCD, NPY, OBJ, GLB or STL file"
+    parser.add_argument("source", type=Path, metavar="SOURCE", help=kinds)
+    parser.add_argument(
+        "--object", default="", metavar="NAME", help='such as mug, or "mug left of the laptop"'
+    )
+    parser.add_argument("--parts", required=True, metavar="A,B", help="such as handle,rim")
+    parser.add_argument("--json", action="store_true", help="print the answer as one JSON object")
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="write a labelled PLY, heat maps and a picture"
+    )
+    add_settings(parser, "parts", PartsConfig)
+    add_camera_options(parser)
+    add_scene_options(parser)
+    add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from find3d_ros.output.table import print_answer
+    from find3d_ros.parts.export import write_answer
+    from find3d_ros.parts.files import SUFFIXES, read_shape
+    from find3d_ros.parts.request import Request
+    from find3d_ros.perception import Perception
+    from find3d_ros.results import Answer
+
+    config = replace(config_from(args), parts=settings_from(args, PartsConfig))
+    is_file = args.source.suffix.lower() in SUFFIXES
+    parts = [part for part in args.parts.split(",") if part.strip()]
+    Request.checked(args.object, parts, config.parts, in_scene=not is_file)  # Before minutes of indexing.
+    if args.out:
+        args.out.mkdir(parents=True, exist_ok=True)
+    if is_file:
+        answer = Perception(config).find_parts(args.object, parts, read_shape(args.source))
+    else:
+        opened = open_source(args.source, args)
+        perception = Perception(config, opened.models)
+        perception.scene = opened.scene
+        answer = perception.find_parts(args.object, parts)
+
+    if args.json:
+        print(json.dumps(answer.summary()), flush=True)
+    else:
+        title = f"Method {answer.method}: {answer.method_reason}"
+        print_answer(Answer(title, answer.status, answer.reason, answer.segments, seconds=answer.seconds))
+    if args.out:
+        print(f"Wrote {', '.join(map(str, write_answer(answer, args.out)))}", file=sys.stderr)
+    return 0

@@ -1,0 +1,54 @@
+"""The models of part queries, each loaded when it is first used."""
+
+from functools import cached_property
+from pathlib import Path
+
+import torch
+
+from find3d_ros.config import PartsConfig
+from find3d_ros.models.detector import Detector
+from find3d_ros.models.embedder import Embedder, Siglip
+from find3d_ros.models.segmenter import Segmenter
+from find3d_ros.models.suite import Models
+from find3d_ros.parts.network.checkpoint import load_checkpoint
+from find3d_ros.parts.network.model import Find3D
+from find3d_ros.parts.views.patches import PatchEncoder
+
+
+class PartModels:
+    """Assign to a role, as in `models.network = mine`, to substitute a model."""
+
+    def __init__(self, shared: Models, config: PartsConfig) -> None:
+        self.shared, self._config = shared, config
+
+    @property
+    def detector(self) -> Detector:
+        return self.shared.detector
+
+    @property
+    def segmenter(self) -> Segmenter:
+        return self.shared.segmenter
+
+    @cached_property
+    def siglip(self) -> Embedder:
+        """The shared embedder if it is the right one. Another's vectors might fit, and mean nothing."""
+        if self._siglip_name == self.shared.config.embedder:
+            return self.shared.embedder
+        return Siglip(self._siglip_name, self.shared.runtime)
+
+    @cached_property
+    def patches(self) -> PatchEncoder:
+        return PatchEncoder(self._siglip_name, self.shared.runtime)
+
+    @cached_property
+    def network(self) -> Find3D:
+        """Float16 on a GPU. On a CPU, bfloat16 changes more than one label in a hundred."""
+        device = self.shared.runtime.device
+        network = load_checkpoint(self._config.checkpoint).requires_grad_(False).to(device)
+        return network.reduce_precision(torch.float16) if device.type == "cuda" else network
+
+    @property
+    def _siglip_name(self) -> str:
+        """A folder that is named like the wanted model counts as a copy of it."""
+        wanted, shared = self._config.text_model, self.shared.config.embedder
+        return shared if Path(shared).name == Path(wanted).name else wanted

@@ -1,0 +1,111 @@
+"""An instance in the scene as an object: a clean cloud from a few keyframes, and their zoomed photos."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.spatial import KDTree
+
+from find3d_ros.functional.instances import POSE_ERROR, Instance
+from find3d_ros.functional.sightings import Sighting
+from find3d_ros.models.segmenter import Segmenter
+from find3d_ros.parts.cutout import Cutout
+from find3d_ros.parts.shape import GREY, MIN_POINTS, Shape
+from find3d_ros.parts.views.photo import Photo
+from find3d_ros.parts.views.surface import Surface
+from find3d_ros.results import Cloud, Segment, View
+from find3d_ros.scene.camera import unit
+
+MAX_VIEWS = 5
+NEW_ANGLE = np.radians(25)
+"""A view this far from those already chosen counts as wholly new."""
+SAME_SIDE = np.cos(np.radians(60))
+"""Views closer than this share enough surface to be aligned."""
+
+
+@dataclass(frozen=True, eq=False)
+class SceneObject:
+    shape: Shape
+    cutouts: tuple[Cutout, ...]
+    up: np.ndarray
+
+    @property
+    def stamp(self) -> float:
+        return max(cutout.keyframe.stamp for cutout in self.cutouts)
+
+    def photos(self, surface: Surface) -> list[Photo]:
+        tolerance = POSE_ERROR / 2 + surface.spacing
+        return [
+            photo for cutout in self.cutouts if len((photo := cutout.photo(surface.points, tolerance)).rows)
+        ]
+
+    def best_view(self, points: np.ndarray) -> View:
+        """The zoomed photo that shows most of these points, with their pixels as the mask."""
+        photos = [(cutout.photo(points, POSE_ERROR / 2), cutout) for cutout in self.cutouts]
+        photo, cutout = max(photos, key=lambda pair: len(pair[0].rows))
+        mask = np.zeros(photo.image.shape[:2], np.uint8)
+        x, y = (photo.pixels * len(mask)).astype(int).T
+        mask[y, x] = 1
+        zoom = int(cutout.camera.fx / cutout.keyframe.camera.fx) + 1
+        return View(photo.image, cv2.dilate(mask, np.ones((zoom, zoom), np.uint8)) > 0)
+
+
+def cut_out(sightings: Sequence[Sighting], up: np.ndarray, segmenter: Segmenter) -> SceneObject | None:
+    """None if the keyframes hold too few points of it."""
+    cutouts: list[Cutout] = []
+    for sighting in sightings:
+        cutout = Cutout.of(sighting, up, segmenter)
+        if len(cutout.cloud):
+            cutouts.append(_aligned(cutout, cutouts))
+    if sum(len(cutout.cloud) for cutout in cutouts) < MIN_POINTS:
+        return None
+    points = np.concatenate([cutout.cloud.points for cutout in cutouts])
+    colors = np.concatenate([cutout.cloud.colors for cutout in cutouts])
+    return SceneObject(Shape.from_arrays(points, colors), tuple(cutouts), up)
+
+
+def outline(instance: Instance) -> Segment:
+    """A rough segment for a whole object, to offer as a candidate."""
+    cloud = Cloud(instance.points.astype(np.float32), np.full(instance.points.shape, GREY, np.uint8))
+    approach, sightings = unit(instance.center - instance.viewpoint), instance.sightings
+    stamp = max(sighting.keyframe.stamp for sighting in sightings)
+    return Segment(instance.name, instance.score, cloud, instance.center, approach, stamp, len(sightings))
+
+
+def choose_views(instance: Instance) -> list[Sighting]:
+    """Close, sharp and confident sightings, from different directions."""
+    sightings = instance.clear_sightings
+    directions = unit(np.array([sighting.center - sighting.keyframe.position for sighting in sightings]))
+    worth = np.array([(s.score * s.keyframe.sharpness) ** 0.5 / s.depth for s in sightings]) + 1e-9
+    chosen, novelty = [], np.ones(len(sightings))
+    for _ in range(min(MAX_VIEWS, len(sightings))):
+        best = int((worth * novelty).argmax())
+        chosen.append(sightings[best])
+        angles = np.arccos(np.clip(directions @ directions[best], -1, 1))
+        novelty, worth[best] = np.minimum(novelty, 0.1 + angles / NEW_ANGLE), 0
+    return chosen
+
+
+def _aligned(cutout: Cutout, earlier: list[Cutout]) -> Cutout:
+    """Poses disagree by more than a handle is thick. Slide the view onto earlier ones of the same side."""
+    fixed = [other.cloud.points for other in earlier if _direction(other) @ _direction(cutout) > SAME_SIDE]
+    if not fixed:
+        return cutout
+    target = _thinned(np.concatenate(fixed), 10_000)
+    tree, moving, offset = KDTree(target), _thinned(cutout.cloud.points, 1000), np.zeros(3)
+    for reach in np.geomspace(2 * POSE_ERROR, POSE_ERROR / 3, 20):
+        distances, rows = tree.query(moving + offset, distance_upper_bound=reach)
+        paired = np.isfinite(distances)
+        if paired.mean() < 0.3:
+            return cutout
+        offset = (target[rows[paired]] - moving[paired]).mean(axis=0)
+    return cutout.shifted(offset)
+
+
+def _direction(cutout: Cutout) -> np.ndarray:
+    return unit(cutout.cloud.points.mean(axis=0) - cutout.keyframe.position)
+
+
+def _thinned(points: np.ndarray, count: int) -> np.ndarray:
+    return points[:: len(points) // count + 1]

@@ -1,0 +1,1 @@
+"""Parts from pictures of the object: its keyframes, or renders of it."""

@@ -1,0 +1,80 @@
+"""Renders of an object whose orientation is unknown."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from find3d_ros.models.embedder import Embedder
+from find3d_ros.parts.shape import Shape
+from find3d_ros.parts.views.photo import PHOTO_SIZE, Photo, visible
+from find3d_ros.parts.views.surface import Surface
+from find3d_ros.rendering import Renderer, look_at
+from find3d_ros.rendering.splats import splat
+from find3d_ros.scene.camera import Camera, transform
+
+DISTANCE = 4.0
+"""In object radii."""
+FILL = 0.85
+"""Share of the picture that the object spans."""
+WHITE, SLATE = (1.0, 1.0, 1.0), (0.45, 0.48, 0.52)
+"""Backgrounds for dark objects and for pale ones."""
+VIEWPOINTS = ((35, 25), (125, 25), (215, 25), (305, 25), (80, -20), (260, -20))
+"""Azimuth and elevation in degrees: four corners from above, and two sides from below."""
+GLANCES, GLANCE_SIZE = VIEWPOINTS[0:4:2], 224
+UPRIGHT = "a photo of a {}"
+TOPPLED = ("an upside down {}", "a {} lying on its side", "the underside of a {}")
+
+
+def main_axes(normals: np.ndarray) -> np.ndarray:
+    """(3, 3) rotation whose columns are the directions that most of the surface faces or runs along.
+
+    It maximises the sum of (normal · axis)⁴. Made things stand on one of those axes.
+    """
+    normals = normals[:: max(len(normals) // 2000, 1)].astype(np.float64)
+    frames = Rotation.from_quat(np.random.default_rng(0).normal(size=(8, 4))).as_matrix()
+    for _ in range(40):
+        cosines = normals @ frames
+        left, _, right = np.linalg.svd(normals.T @ (cosines * cosines * cosines))
+        frames = left @ right
+    best = frames[np.square(np.square(normals @ frames)).sum(axis=(1, 2)).argmax()]
+    return best * np.linalg.det(best)
+
+
+class Studio:
+    """Photographs an object's meshes, or splats of its points."""
+
+    def __init__(self, shape: Shape, surface: Surface) -> None:
+        meshes = shape.meshes or [splat(surface.points, surface.colors, surface.normals)]
+        background = SLATE if surface.colors.mean() > 180 else WHITE
+        self._renderer = Renderer(meshes, ambient=0.35, background=background)
+        self._points, self._axes = surface.points, main_axes(surface.normals)
+        self._center = (self._points.min(axis=0) + self._points.max(axis=0)) / 2
+        self._radius = float(np.linalg.norm(self._points - self._center, axis=1).max())
+        self._tolerance = 0.02 * self._radius + (0 if shape.meshes else surface.spacing)
+
+    def find_up(self, name: str, embedder: Embedder) -> np.ndarray:
+        """Of the six ways to stand the object on a main axis, the one in which it looks most like itself."""
+        ups = np.vstack([self._axes.T, -self._axes.T])
+        images = [self.photograph(up, *angles, GLANCE_SIZE).image for up in ups for angles in GLANCES]
+        upright, *toppled = embedder.texts([prompt.format(name) for prompt in (UPRIGHT, *TOPPLED)])
+        scores = embedder.images(images) @ (upright - 0.5 * np.mean(toppled, axis=0))
+        return ups[scores.reshape(len(ups), -1).mean(axis=1).argmax()]
+
+    def photographs(self, up: np.ndarray) -> list[Photo]:
+        photos = [self.photograph(up, *angles) for angles in VIEWPOINTS]
+        return [photo for photo in photos if len(photo.rows)]
+
+    def photograph(self, up: np.ndarray, azimuth: float, elevation: float, size: int = PHOTO_SIZE) -> Photo:
+        """With the object filling the picture. `up` is a main axis, and the angles are in degrees."""
+        front = self._axes[:, (np.abs(up @ self._axes).argmax() + 1) % 3]
+        around, above = np.radians([azimuth, elevation])
+        level = np.cos(around) * front + np.sin(around) * np.cross(up, front)
+        eye = self._center + DISTANCE * self._radius * (np.cos(above) * level + np.sin(above) * up)
+        world_from_camera = look_at(eye, self._center, up)
+        local = transform(np.linalg.inv(world_from_camera), self._points)
+        rays = local[:, :2] / local[:, 2:]
+        low, high = rays.min(axis=0), rays.max(axis=0)
+        focal = FILL * size / max((high - low).max(), 0.1 / DISTANCE)
+        camera = Camera(size, size, focal, focal, *((size - 1) / 2 - focal * (low + high) / 2))
+        rendering = self._renderer.render(camera, world_from_camera)
+        rows, pixels = visible(self._points, rendering.depth, camera, world_from_camera, self._tolerance)
+        return Photo(rendering.color, rows, (pixels + 0.5) / size)
