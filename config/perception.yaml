@@ -99,6 +99,18 @@
     query:
       # Ours, or the Fun3DU paper's. One of: default, paper.
       method: "default"
+      # View score: weight of the detector's confidence.
+      confidence_weight: 0.5
+      # View score: weight of an even spread in angle.
+      angle_weight: 0.25
+      # View score: weight of an even spread in radius.
+      radius_weight: 0.25
+      # Paper method: how many views are kept.
+      paper_views: 50
+      # Paper method: τ, the share of the peak vote.
+      paper_threshold: 0.7
+      # Paper method: a stage to leave out. One of: none, no_parsing, no_view_selection, no_vlm.
+      paper_ablation: "none"
 
     parts:
       # auto is find3d if its checkpoint loads, else views. One of: auto, find3d, views, fused.

@@ -82,7 +82,7 @@ class SegmenterNode(ManagedNode):
 
         def query(on_stage: OnStage) -> dict[str, Any]:
             answer = self._perception.segment(request.task, request.method or None, on_stage)
-            on_stage("reply")
+            on_stage("replying")
             return self._deliver(answer, request, self._functional_mask)
 
         return query
