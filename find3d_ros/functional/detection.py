@@ -3,12 +3,13 @@
 A threshold cannot say "not there": an absent toilet scores as high as a real coffee machine.
 """
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from scipy.special import expit, logsumexp
 
-from find3d_ros.functional.bodies import Body, level
+from find3d_ros.functional.bodies import Body, level, ramp
 from find3d_ros.functional.instances import Instance, gather
 from find3d_ros.functional.looks import Looks
 from find3d_ros.functional.sightings import GRID
@@ -48,7 +49,7 @@ def body_of(instance: Instance, lead: float, survey: Survey, looks: Looks) -> Bo
     best = sorted(instance.clear_sightings, key=lambda sighting: -sighting.score * area(sighting.box) ** 0.5)[
         :2
     ]
-    crops = tuple(Crop.around(sighting.keyframe, sighting.box, 1.2) for sighting in best)
+    crops = tuple(Crop.around(sighting.keyframe, sighting.box, 1.2, 72) for sighting in best)
     middle = centre(best[0].box) + 0.55 * GRID * (best[0].box[2:] - best[0].box[:2])
     return Body(
         instance.name,
@@ -69,16 +70,26 @@ def second_opinion(name: str, crop: Crop, looks: Looks) -> float:
     return float(logsumexp(logits[same]) - logits[~same].max())
 
 
-def _belief(instance: Instance, lead: float, crops: tuple[Crop, ...], looks: Looks) -> float:
-    trust = float(np.interp(max(crops[0].window.shape), LEGIBLE, (0.3, 1.0)))
-    first = (2.4 - 1.4 * trust) * np.log(min(lead, 3.0)) + 1.5 * np.log(instance.score / TYPICAL_SCORE)
+def weigh(name: str, crops: Sequence[Crop], odds: float, trust: float, looks: Looks) -> float:
+    """Probability from the detector's log `odds` and the embedder's opinion.
+
+    A blurred crop looks like anything, so a no counts by `trust`, but a yes counts almost in full.
+    """
     opinions: list[float] = []
     for crop in crops:
-        opinions.append(second_opinion(instance.name, crop, looks))
-        odds = first + trust * min(np.mean(opinions), 3.0)
-        if abs(odds) > 1.5:  # A second photo is only for doubtful cases.
+        opinions.append(second_opinion(name, crop, looks))
+        opinion = float(np.mean(opinions))
+        total = odds + (0.8 * min(opinion, 5.0) if opinion > 0 else trust * opinion)
+        if abs(total) > 1.5:  # A second photo is only for doubtful cases.
             break
-    return float(expit(odds))
+    return float(expit(total))
+
+
+def _belief(instance: Instance, lead: float, crops: Sequence[Crop], looks: Looks) -> float:
+    box = instance.clear_sightings[0].box
+    legible = ramp((box[2:] - box[:2]).max(), *LEGIBLE)
+    odds = (2 - legible) * np.log(min(lead, 3.0)) + 1.5 * np.log(min(instance.score / TYPICAL_SCORE, 2.0))
+    return weigh(instance.name, crops, odds, 0.3 + legible, looks)
 
 
 def _is_piece_of(instance: Instance, other: Instance) -> bool:

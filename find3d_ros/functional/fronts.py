@@ -1,12 +1,13 @@
 """Drawer fronts and cabinet doors, found from their handles."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
 from find3d_ros.functional.elements import Element
+from find3d_ros.functional.faces import Face, face_around, facing_views
 from find3d_ros.functional.mounting import Panel
 from find3d_ros.functional.survey import Survey
 from find3d_ros.scene.keyframe import Keyframe
@@ -25,6 +26,7 @@ class Front:
     """Rough width and height, in metres."""
     views: tuple[Keyframe, ...]
     """Keyframes that face it, best first."""
+    face: Face
 
     @property
     def panel(self) -> Panel:
@@ -38,59 +40,63 @@ class Front:
     def strength(self) -> float:
         return max(element.strength for element in self.elements)
 
-    def is_a(self, name: str) -> bool:
-        return name not in ("drawer", "door") or (self.drawer > 0.5) == (name == "drawer")
+    def is_a(self, name: str, sureness: float = 0.5) -> bool:
+        return {"drawer": self.drawer, "door": 1 - self.drawer}.get(name, 1.0) > sureness
 
 
 def find_fronts(elements: Sequence[Element], survey: Survey) -> list[Front]:
     """One front per handle on an upright panel, or per pair that shares a drawer."""
-    upright = [element for element in elements if abs(element.panel.normal @ survey.up) < 0.3]
-    views = {element: facing_views(element.panel, survey) for element in upright}
-    seen = {element: _detector_says(element.panel, views[element][:VIEWS], survey) for element in upright}
+    views = {e: facing_views(e.panel, survey) for e in elements if abs(e.panel.normal @ survey.up) < 0.3}
+    handles = [element for element in views if views[element]]
+    seen = {handle: _detector_says(handle.panel, views[handle][:VIEWS], survey) for handle in handles}
+    centers = np.array([handle.center for handle in handles])
     fronts, taken = [], set()
-    for element in upright:
-        if element in taken or not views[element]:
+    for handle in handles:
+        if handle in taken:
             continue
-        drawer_score, door_score, rectangle = seen[element]
-        places = {other: element.panel.coordinates(other.center) for other in upright if other is not element}
-        beside = {other: place for other, place in places.items() if abs(place[2]) < 0.12}
-        stacked = any(abs(x) < 0.07 and 0.08 < abs(y) < 0.42 for x, y, _ in beside.values())
-        # A bar that stands upright is on a door, and handles close above one another are on drawers.
-        upright_bar = element.extent[1] > max(0.07, 1.4 * element.extent[0])
-        odds = (
-            (drawer_score - max(0.17, 1.3 * door_score)) / 0.04 + (2.5 if stacked else -1.5) - 6 * upright_bar
-        )
-        own = [element]
+        drawer_score, door_score, rectangle = seen[handle]
+        face = face_around(handle.panel, views[handle], survey)
+        places = zip(handles, handle.panel.coordinates(centers), strict=True)
+        beside = {other: place[:2] for other, place in places if other is not handle and abs(place[2]) < 0.12}
+        odds = (drawer_score - max(0.17, 1.3 * door_score)) / 0.04 + _layout_says(handle, beside.values(), face)
+        own, size = [handle], [0.1, 0.45]
         if odds > 0:
-            own += [
-                other
-                for other, (x, y, _) in beside.items()
-                if other not in taken
-                and abs(y) < 0.04
-                and _holds(rectangle, x)
-                and _holds(seen[other][2], -x)
-            ][:1]
+            size = [float(np.clip(np.ptp(rectangle[::2]), 0.25, 1.0)), 0.1]
+            for other, (x, y) in beside.items():
+                shares = abs(y) < 0.04 and _holds(rectangle, x) and _holds(seen[other][2], -x)
+                if shares and other not in taken and not _seam_between(handle, other, views[handle]):
+                    own, size = [handle, other], [abs(x) + 0.15, 0.1]
+                    break
         taken.update(own)
-        width = (
-            abs(places[own[1]][0]) + 0.15
-            if len(own) > 1
-            else float(np.clip(np.ptp(rectangle[::2]), 0.25, 1.0))
-        )
-        size = np.array([width, 0.1] if odds > 0 else [0.1, 0.45])
-        fronts.append(Front(tuple(own), float(expit(odds)), size, tuple(views[element])))
+        fronts.append(Front(tuple(own), float(expit(odds)), np.array(size), tuple(views[handle]), face))
     return fronts
 
 
-def facing_views(panel: Panel, survey: Survey) -> list[Keyframe]:
-    """Keyframes that see a panel's origin; the near, square-on and centred first."""
+def _layout_says(handle: Element, others: Iterable[np.ndarray], face: Face) -> float:
+    """Log odds of a drawer, from the handle's shape and from where the other handles on its panel are."""
+    if handle.extent[1] > max(0.07, 1.4 * handle.extent[0]):
+        return -8.0  # A bar that stands upright is on a door.
+    x, y = np.reshape(list(others), (-1, 2)).T
+    near = np.abs(x) < 0.5
+    above = np.min(y[near & (y > 0.03)], initial=face.edges[3])
+    below = np.min(-y[near & (y < -0.03)], initial=-face.edges[1])
+    pitches = np.abs(y[(np.abs(x) < 0.07) & (np.abs(y) > 0.05) & (np.abs(y) < MAX_DRAWER_HEIGHT)])
+    if max(above, below) > np.clip(2.4 * np.max(pitches, initial=0), MAX_DRAWER_HEIGHT, 0.7):
+        return -4.0  # More bare face than a drawer has.
+    return 2.5 if len(pitches) or np.ptp(face.edges[1::2]) < 0.3 else -1.5
 
-    def merit(keyframe: Keyframe) -> float:
-        pixel, depth = keyframe.project(panel.origin)
-        off_centre = np.abs(pixel / (keyframe.camera.width, keyframe.camera.height) - 0.5).max()
-        return panel.facing(keyframe) ** 2 * (1 - off_centre) / np.sqrt(depth)
 
-    views = [k for k in survey.views_of(panel.origin + 0.03 * panel.normal, 0.0) if panel.facing(k) > 0.2]
-    return sorted(views, key=merit, reverse=True)
+def _seam_between(one: Element, other: Element, views: Sequence[Keyframe]) -> bool:
+    """Whether a dark gap crosses the panel halfway between two handles."""
+    x = one.panel.coordinates(other.center)[0]
+    places = np.stack(np.meshgrid(np.linspace(0.35 * x, 0.65 * x, 96), np.linspace(-0.03, 0.03, 5)), axis=-1)
+    for keyframe in views:
+        pixels, _ = keyframe.project(one.panel.points(places))
+        if keyframe.camera.contains(pixels).all():
+            columns, rows = pixels.round().astype(int).T
+            lines = keyframe.color()[rows, columns].max(axis=2)
+            return bool(np.median(lines.min(axis=0)) < 0.75 * np.median(lines) - 4)
+    return False
 
 
 def _detector_says(

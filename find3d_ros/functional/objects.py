@@ -154,7 +154,7 @@ def holds(body: Body, point: np.ndarray) -> float:
 
 
 def _believed(body: Body) -> float:
-    return ramp(body.belief, 0.4, 0.8)
+    return ramp(body.belief, 0.5, 0.9)
 
 
 def _is_same(a: Body, b: Body) -> bool:

@@ -58,7 +58,10 @@ def _is_fixed_to(subject: Body, other: Body) -> float:
 def _over(upper: Body, lower: Body, up: np.ndarray) -> float:
     higher = ramp(upper.span(up)[0] - lower.center @ up, -0.1, 0.05)
     overhang = min(_overhang(upper, lower, up), _overhang(lower, upper, up))
-    return higher * ramp(overhang, 0.45, 0.1)
+    # Of three doors below a wide sink, the middle one is the one under it.
+    right = np.cross(up, lower.toward_viewer)
+    aside = (upper.center - lower.center) @ right / max(0.1, *(np.ptp(b.span(right)) / 2 for b in (upper, lower)))
+    return higher * ramp(overhang, 0.45, 0.1) * float(np.exp(-0.6 * aside**2))
 
 
 def _overhang(body: Body, base: Body, up: np.ndarray) -> float:

@@ -26,6 +26,7 @@ from find3d_ros.tasks.wording import describe
 
 FRONTS = ("drawer", "door", "compartment")
 SELF_STANDING = ("socket", "plug", "tap", "thermostat", "remote", "keypad", "keyboard", "light switch")
+SURE_STRENGTH = 0.055
 RUN = 1.8
 """Metres. A wider face is a run of cabinets, and "the cabinet under the sink" is one part of it."""
 
@@ -87,8 +88,9 @@ class Resolver:
                 picks += self._on_object(None if match.body.name == task.target.name else part, match)
         if picks := [pick for pick in picks if pick.fit >= MIN_FIT]:
             return sorted(picks, key=lambda pick: (-round(pick.fit, 2), -pick.elements[0].strength))
-        if part is None or holders[0].body.name == task.target.name:
-            raise Missing(f"Found {describe(task.target)}, but no {task.element} on it.")
+        if part is None or not any(holds(holders[0].body, element.center) for element in self._elements):
+            found = task.target if holders[0].body.name == task.target.name else holder
+            raise Missing(f"Found {describe(found)}, but no {task.element} on it.")
         raise Missing(f"Found {describe(holder)}, but not {describe(replace(part, whole=None))} in it.")
 
     @cached_property
@@ -97,7 +99,7 @@ class Resolver:
 
     @cached_property
     def _furniture(self) -> dict[Body, Furniture]:
-        return {piece.body: piece for piece in find_furniture(self._fronts, self._survey, self._looks)}
+        return {piece.body: piece for piece in find_furniture(self._fronts, self._looks)}
 
     def _bodies(self, name: str) -> list[Body]:
         if name not in STORAGE:
@@ -112,24 +114,38 @@ class Resolver:
     def _on_furniture(self, part: Thing | None, holder: Thing, match: Match) -> list[Pick]:
         piece, part = self._furniture[match.body], part or Thing("compartment")
         strongest = max(front.strength for front in piece.fronts)
-        fronts = [f for f in piece.fronts if f.is_a(part.name) and f.strength > 0.25 * strongest]
-        fits = np.full(len(fronts), match.fit)
+
+        def among(sureness: float, strength: float) -> dict[Front, float]:
+            fronts = [f for f in piece.fronts if f.is_a(part.name, sureness) and f.strength >= strength]
+            return self._select(fronts, piece, part, holder) if fronts else {}
+
+        chosen, doubt = among(0.5, 0.25 * strongest), ""
+        # Counting is only as good as the least sure sibling, so the choice must hold with and without those.
+        if part.choices and not chosen.keys() <= among(0.12, 0).keys() & among(0.5, SURE_STRENGTH).keys():
+            doubt = f"Not every {part.name} was seen well enough to count them. Look from closer, then ask again."
+        if unseen := [choice.side for choice in part.choices if piece.unseen(choice.side)]:
+            doubt = f"The {unseen[0]} end of the {holder.name} has not been seen. Look at it, then ask again."
+        return [Pick(front.elements, match.fit * fit, match.body, doubt) for front, fit in chosen.items()]
+
+    def _select(self, fronts: list[Front], piece: Furniture, part: Thing, holder: Thing) -> dict[Front, float]:
+        """The fronts of one piece that the phrase may mean, with their fits."""
+        columns, fits = [piece.column(front) for front in fronts], np.ones(len(fronts))
         if part.colour:
-            fits *= [colour_fit(piece.column(front), part.colour) for front in fronts]
+            fits *= [colour_fit(column, part.colour) for column in columns]
+        if part.size:
+            fits *= size_fits(columns, part.size, self._survey.up)
         narrowing = part.relations if piece.width > RUN or not part.choices else ()
         if piece.width > RUN and holder.name not in ("counter", "island"):
             narrowing += holder.relations
-        for relation in narrowing if fronts else ():
-            degrees = np.array([self._grounder.relates(piece.column(front), relation) for front in fronts])
+        for relation in narrowing:
+            degrees = np.array([self._grounder.relates(column, relation) for column in columns])
             fits *= degrees / max(degrees.max(), 1e-9)
-        if part.size and fronts:
-            fits *= size_fits([piece.column(front) for front in fronts], part.size, self._survey.up)
-        if part.choices and fronts:
-            rivals = np.flatnonzero(fits >= RIVAL * fits.max())
-            positions = np.array([piece.fronts[0].panel.coordinates(fronts[i].center) for i in rivals])
-            kept = rivals[choose(positions, np.array([fronts[i].size for i in rivals]), part.choices)]
-            fronts, fits = [fronts[i] for i in kept], fits[kept]
-        return [Pick(front.elements, fit, match.body) for front, fit in zip(fronts, fits, strict=True)]
+        kept = np.arange(len(fronts))
+        if part.choices:
+            kept = np.flatnonzero(fits >= RIVAL * fits.max())
+            positions = piece.fronts[0].panel.coordinates(np.array([fronts[i].center for i in kept]))
+            kept = kept[choose(positions, np.array([fronts[i].size for i in kept]), part.choices)]
+        return {fronts[i]: float(fits[i]) for i in kept}
 
     def _on_object(self, part: Thing | None, match: Match) -> list[Pick]:
         body = match.body
@@ -141,18 +157,28 @@ class Resolver:
         if not own:
             return []
         groups = [(element,) for element in own if element.strength > 0.4 * own[0].strength]
+        if alike(own[0].instance.name, "handle") and not (part and part.choices):
+            groups = [group for group in groups if not any(_is_keyhole(group[0], other) for other in own)]
         if part and part.name == "drawer":
             groups = [
                 front.elements for front in self._fronts if front.is_a("drawer") and front.elements[0] in own
             ]
         if not (part and part.choices and groups):
-            fits = [ramp(group[0].strength / own[0].strength, 0.3, 0.8) for group in groups]
+            sure = max([0.1, *(0.8 * group[0].strength for group in groups)])
+            fits = [ramp(group[0].strength / sure, 0.35, 1.0) for group in groups]
             return [Pick(group, match.fit * fit, body) for group, fit in zip(groups, fits, strict=True)]
         positions = np.array(
             [own[0].panel.coordinates(np.mean([e.center for e in g], axis=0)) for g in groups]
         )
         sizes = np.array([np.maximum(group[0].extent, 0.03) for group in groups])
         return [Pick(groups[index], match.fit, body) for index in choose(positions, sizes, part.choices)]
+
+
+def _is_keyhole(element: Element, handle: Element) -> bool:
+    """A smaller fitting just above or below a handle is its lock or its plate, not a second handle."""
+    x, y, _ = np.abs(handle.panel.coordinates(element.center))
+    is_lesser = element.extent.max() < 0.7 * handle.extent.max() and element.strength < 2 * handle.strength
+    return bool(x < 0.1 and y < 0.15 and is_lesser)
 
 
 def _split(task: Task) -> tuple[Thing | None, Thing]:

@@ -13,6 +13,7 @@ from find3d_ros.functional.vocabulary import build_of, prompt
 from find3d_ros.models.regions import suppress
 from find3d_ros.models.suite import Models
 from find3d_ros.scene.keyframe import Keyframe
+from find3d_ros.scene.registration import MILLIMETRES
 from find3d_ros.scene.scene import Snapshot
 
 MAX_OVERLAP = 0.4
@@ -32,7 +33,7 @@ class Survey:
         features = torch.from_numpy(np.concatenate([regions.features for regions in self._regions.values()]))
         self._features = features.to(models.runtime.device, models.runtime.dtype)
         self._scores: dict[str, np.ndarray] = {}
-        self._poses = np.stack([keyframe.camera_from_world[:3] for keyframe in self.keyframes])
+        self._projections = np.stack([_projection(keyframe) for keyframe in self.keyframes])
 
     def score(self, names: Sequence[str]) -> None:
         """Score every region for several names at once, which costs as much as for one."""
@@ -69,27 +70,44 @@ class Survey:
         features = np.stack([sighting.feature for sighting in sightings]).astype(np.float32)
         return expit(features @ self.queries(names).T)
 
+    def in_view(self, point: np.ndarray, margin: float = 0.0) -> np.ndarray:
+        """For each keyframe, whether a point projects into its image, by `margin` of the image's sides."""
+        x, y, z = (self._projections[:, :, :3] @ point + self._projections[:, :, 3]).T
+        return (np.minimum(x, y) > margin * z) & (np.maximum(x, y) < (1 - margin) * z) & (z > 0)
+
     def views_of(self, point: np.ndarray, margin: float = 0.03) -> list[Keyframe]:
-        """Keyframes that have a point in view, by `margin` of their width, with nothing in front of it."""
-        local = self._poses[:, :, :3] @ point + self._poses[:, :, 3]
-        ahead = np.flatnonzero(local[:, 2] > 0.5 * np.linalg.norm(local, axis=1))
+        """Keyframes that have a point in view, with nothing in front of it."""
+        indices = np.flatnonzero(self.in_view(point, margin))
+        projected = self._projections[indices, :, :3] @ point + self._projections[indices, :, 3]
         found = []
-        for index in ahead:
-            keyframe, depth = self.keyframes[index], local[index, 2]
-            pixel = keyframe.camera.project(local[index])
-            in_view = keyframe.camera.contains(pixel, margin * keyframe.camera.width)
-            if in_view and not keyframe.depth_at(pixel) < 0.92 * depth - 0.1:
-                found.append(keyframe)
+        for index, (x, y, z) in zip(indices.tolist(), projected.tolist(), strict=True):
+            depth = self.keyframes[index].depth
+            reading = depth[int(y / z * depth.shape[0]), int(x / z * depth.shape[1])] / MILLIMETRES
+            if not 0 < reading < 0.92 * z - 0.1:
+                found.append(self.keyframes[index])
         return found
 
     @cached_property
     def lowest(self) -> float:
         """Height of the lowest surface seen. The floor is there or, if it was never seen, lower."""
+        return float(np.percentile(self._heights, 2)) if len(self._heights) else np.inf
+
+    @cached_property
+    def floor(self) -> float:
+        """`lowest` if a wide surface lies there, else minus infinity."""
+        is_wide = np.count_nonzero(self._heights < self.lowest + 0.05) > 0.06 * len(self._heights)
+        return self.lowest if is_wide else -np.inf
+
+    @cached_property
+    def _heights(self) -> np.ndarray:
         grid = np.stack(np.meshgrid(_STEPS, _STEPS), axis=-1).reshape(-1, 2)
         sample = self.keyframes[:: max(1, len(self.keyframes) // 50)]
-        heights = np.concatenate(
-            [k.unproject(grid * (k.camera.width, k.camera.height)) @ self.up for k in sample]
-        )
-        return (
-            float(np.percentile(heights[np.isfinite(heights)], 2)) if np.isfinite(heights).any() else np.inf
-        )
+        heights = np.concatenate([k.unproject(grid * (k.camera.width, k.camera.height)) @ self.up for k in sample])
+        return heights[np.isfinite(heights)]
+
+
+def _projection(keyframe: Keyframe) -> np.ndarray:
+    """The 3×4 matrix from world points to homogeneous image coordinates that run from 0 to 1."""
+    unit = keyframe.camera.resized(1, 1)
+    intrinsics = np.array([[unit.fx, 0, unit.cx + 0.5], [0, unit.fy, unit.cy + 0.5], [0, 0, 1]])
+    return intrinsics @ keyframe.camera_from_world[:3]

@@ -8,6 +8,8 @@ from find3d_ros.tasks.wording import describe
 
 MIN_FIT = 0.25
 """A candidate that fits less is none."""
+SURE_FIT = 0.4
+"""A candidate that fits less is reported, but is no answer to act on."""
 RIVAL = 0.7
 """A candidate that fits this well, relative to the best, makes the answer ambiguous."""
 MAX_CANDIDATES = 6
@@ -20,6 +22,9 @@ class Missing(Exception):
 def decide(fits: Sequence[float], thing: Thing) -> tuple[Status, str, int]:
     """Status, reason and how many candidates to return, from their fits in falling order."""
     rivals = sum(fit >= RIVAL * fits[0] for fit in fits)
+    if fits[0] < SURE_FIT:
+        reason = f"Only a doubtful match for {describe(thing)} was seen. Look from closer, or describe it otherwise."
+        return Status.AMBIGUOUS, reason, min(rivals, MAX_CANDIDATES)
     if rivals == 1 or thing.any:
         return Status.OK, f"Found {describe(thing)}.", 1
     reason = (

@@ -65,7 +65,7 @@ class Build:
 
 
 _BUILDS = {
-    ("handle", "lever"): Build(0.015, 0.7),
+    ("handle", "lever"): Build(0.015, 1.1),
     ("knob", "dial", "valve", "cap", "lock", "latch", "key", "zipper"): Build(0.01, 0.2),
     ("button",): Build(0.005, 0.3),
     ("switch", "light switch", "socket", "plug", "thermostat"): Build(0.02, 0.4),
