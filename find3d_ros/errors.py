@@ -17,5 +17,9 @@ class NoData(Find3DError):
     """The scene is empty."""
 
 
+class Stale(Find3DError):
+    """The answer was last seen longer ago than the caller allows."""
+
+
 class ModelError(Find3DError):
     """A model could not be loaded, or failed to answer."""

@@ -9,6 +9,7 @@ from find3d_ros.config import Config
 from find3d_ros.errors import NoData
 from find3d_ros.functional.index import index_keyframes, waiting
 from find3d_ros.functional.query import FunctionalQuery, OnStage
+from find3d_ros.functional.scope import Scope
 from find3d_ros.models.suite import Models
 from find3d_ros.parts.answer import PartsAnswer
 from find3d_ros.parts.files import as_shape
@@ -51,15 +52,23 @@ class Perception:
         """Index every new keyframe. `progress` may wrap the batches, as `tqdm` does."""
         self._indexed_snapshot(progress)
 
-    def segment(self, task: str, method: str | None = None, on_stage: OnStage | None = None) -> Answer:
+    def segment(
+        self,
+        task: str,
+        method: str | None = None,
+        on_stage: OnStage | None = None,
+        scope: Scope | None = None,
+    ) -> Answer:
         """Find the element to act on.
 
         Args:
             task: Such as "open the top drawer".
             method: `default` or `paper`; the configured one if None.
             on_stage: Called with each stage's name before it runs. Raise from it to cancel.
+            scope: Where to search, and how old the answer may be.
 
         Raises:
+            Stale: The answer is older than `scope` allows.
             InvalidRequest: The task is empty or too long, or the method is unknown.
             NoData: The scene is empty.
             ModelError: A model could not be loaded, or failed.
@@ -72,7 +81,7 @@ class Perception:
         seconds = time.perf_counter() - started
         snapshot = self._ready_snapshot(on_stage)
         started = time.perf_counter()
-        answer = self._functional.answer(reading, snapshot, config, on_stage)
+        answer = self._functional.answer(reading, snapshot, config, scope or Scope(), on_stage)
         return replace(answer, seconds=seconds + time.perf_counter() - started)
 
     def find_parts(

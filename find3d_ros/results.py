@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 
@@ -35,6 +36,17 @@ class View:
 
 
 @dataclass(frozen=True, eq=False)
+class Motion:
+    """How the drawer or door behind an element opens."""
+
+    kind: Literal["unknown", "slide", "turn"] = "unknown"
+    axis: np.ndarray | None = None
+    """(3,) unit vector. Opening slides along it, or turns about it by the right-hand rule."""
+    hinge: np.ndarray | None = None
+    """(3,) a point on the hinge. Like the axis of a turn, it is None unless the door's outline shows it."""
+
+
+@dataclass(frozen=True, eq=False)
 class Segment:
     """One element or part."""
 
@@ -51,15 +63,52 @@ class Segment:
     views: int
     """Number of keyframes that support it."""
     best_view: View | None = None
+    motion: Motion = Motion()
+    id: int = 0
+    """The same for the same element in later answers, for as long as it stays in its place. 0 for none."""
+
+    @cached_property
+    def pose(self) -> np.ndarray:
+        """4×4 contact pose: origin at the centre, +z into the surface and +x along the long side."""
+        across = self.cloud.points - self.center
+        across = across - np.outer(across @ self.approach, self.approach)
+        spread = across.T @ across - np.outer(self.approach, self.approach)
+        x = np.linalg.eigh(spread)[1][:, 2]
+        x = x * np.sign(x[np.argmax(np.abs(x))])
+        pose = np.eye(4)
+        pose[:3] = np.stack([x, np.cross(self.approach, x), self.approach, self.center], axis=1)
+        return pose
+
+    @cached_property
+    def size(self) -> np.ndarray:
+        """(3,) sides of the box around its points that is centred on `pose`. None is zero."""
+        offsets = np.abs((self.cloud.points - self.center) @ self.pose[:3, :3])
+        return np.maximum(2 * np.percentile(offsets, 98, axis=0), 0.005)
+
+    @property
+    def width(self) -> float:
+        """Across its short side, which is what a gripper closes on."""
+        return float(self.size[1])
 
     def summary(self) -> dict[str, Any]:
         return {
             "label": self.label,
             "score": round(float(self.score), 3),
-            "center": [round(float(x), 4) for x in self.center],
-            "approach": [round(float(x), 4) for x in self.approach],
+            "center": _rounded(self.center),
+            "approach": _rounded(self.approach),
             "points": len(self.cloud),
+            "id": self.id,
+            "long_side": _rounded(self.pose[:3, 0]),
+            "size": _rounded(self.size),
+            "motion": self.motion.kind,
+            "motion_axis": _rounded(self.motion.axis),
+            "hinge": _rounded(self.motion.hinge),
+            "stamp": self.stamp,
         }
+
+
+def _rounded(vector: np.ndarray | None) -> list[float] | None:
+    return None if vector is None else [round(float(x), 4) for x in vector]
 
 
 @dataclass(frozen=True, eq=False)

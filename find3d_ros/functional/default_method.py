@@ -10,8 +10,10 @@ from find3d_ros.functional.elements import MIN_SIGHTING, Element, gather_element
 from find3d_ros.functional.lifting import segment_element
 from find3d_ros.functional.locator import choose_views, locate
 from find3d_ros.functional.looks import Looks
+from find3d_ros.functional.motion import motion_of_front, motion_of_object
 from find3d_ros.functional.objects import Grounder
 from find3d_ros.functional.resolver import Pick, Resolver, is_own_element
+from find3d_ros.functional.scope import Scope
 from find3d_ros.functional.sightings import Sighting
 from find3d_ros.functional.survey import Survey
 from find3d_ros.functional.verdict import RIVAL, Missing, decide
@@ -34,7 +36,9 @@ class DefaultMethod:
         self.objects = Grounder(survey, looks)
         self._indexed: dict[str, tuple[list[Sighting], Resolver]] = {}
 
-    def answer(self, task: Task, config: QueryConfig, on_stage: Callable[[str], None]) -> Answer:
+    def answer(
+        self, task: Task, config: QueryConfig, scope: Scope, on_stage: Callable[[str], None]
+    ) -> Answer:
         """Raises Missing if the scene lacks something that the task names."""
         on_stage("finding the context object")
         sightings, resolver = self._from_index("handle" if is_own_element(task) else task.element)
@@ -42,13 +46,14 @@ class DefaultMethod:
 
         if not is_own_element(task):
             on_stage("locating the element")
-            crops = self._views(holders, config)
+            crops = self._views([each for each in holders if scope.reaches(each.body.points)], config)
             sightings = sightings + locate(task, crops, self.survey, self._looks)
             resolver = Resolver(gather_elements(task.element, sightings, self.survey), self.objects)
             holders = resolver.holders(task)
 
         on_stage("resolving relations")
-        picks = self._confirmed(task, resolver.picks(task, holders))
+        picks = resolver.picks(task, holders)
+        picks = self._confirmed(task, scope.inside(picks, lambda pick: pick.elements[0].center))
         status, reason, count = decide([pick.fit for pick in picks], task.target)
         if status is Status.OK and (doubt := _doubt(task, picks[0])):
             status, reason = Status.AMBIGUOUS, doubt
@@ -96,7 +101,12 @@ class DefaultMethod:
         sightings = element.instance.sightings
         score = pick.fit * (1 - np.exp(-element.strength / 0.08))
         stamp = max(sighting.keyframe.stamp for sighting in sightings)
-        return Segment(task.element, float(score), cloud, center, approach, stamp, len(sightings), view)
+        motion = (
+            motion_of_front(pick.front, self.survey) if pick.front else motion_of_object(pick.holder, element)
+        )
+        return Segment(
+            task.element, float(score), cloud, center, approach, stamp, len(sightings), view, motion
+        )
 
 
 def _doubt(task: Task, pick: Pick) -> str:

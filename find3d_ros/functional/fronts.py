@@ -58,7 +58,9 @@ def find_fronts(elements: Sequence[Element], survey: Survey) -> list[Front]:
         face = face_around(handle.panel, views[handle], survey)
         places = zip(handles, handle.panel.coordinates(centers), strict=True)
         beside = {other: place[:2] for other, place in places if other is not handle and abs(place[2]) < 0.12}
-        odds = (drawer_score - max(0.17, 1.3 * door_score)) / 0.04 + _layout_says(handle, beside.values(), face)
+        odds = (drawer_score - max(0.17, 1.3 * door_score)) / 0.04 + _layout_says(
+            handle, beside.values(), face
+        )
         own, size = [handle], [0.1, 0.45]
         if odds > 0:
             size = [float(np.clip(np.ptp(rectangle[::2]), 0.25, 1.0)), 0.1]

@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from find3d_ros.config import QueryConfig
 from find3d_ros.functional.index import regions_of
+from find3d_ros.functional.scope import Scope
 from find3d_ros.functional.survey import MAX_OVERLAP, Survey
 from find3d_ros.functional.verdict import Missing
 from find3d_ros.functional.views import polar_divergence, view_scores
@@ -35,7 +36,9 @@ class PaperMethod:
         self._masks: Recent[tuple[np.ndarray, np.ndarray]] = Recent(1024)
         self._votes: Recent[np.ndarray] = Recent(1024)
 
-    def answer(self, task: Task, config: QueryConfig, on_stage: Callable[[str], None]) -> Answer:
+    def answer(
+        self, task: Task, config: QueryConfig, scope: Scope, on_stage: Callable[[str], None]
+    ) -> Answer:
         """Raises Missing if no view shows the context object, or none shows the element."""
         parsed = config.paper_ablation != "no_parsing"
         context, element = (task.context, task.element) if parsed else (task.text, task.text)
@@ -54,6 +57,7 @@ class PaperMethod:
             if mask.any():
                 masks[keyframe] = mask.any(axis=0)
                 votes[self._lift(keyframe, masks[keyframe])] += 1
+        votes *= scope.contains(self._cloud.points)
         if not votes.any():
             raise Missing(f"No view of the {context} showed a {element}.")
         kept = (

@@ -1,13 +1,16 @@
 """A functional query: reads the task, then hands it to the chosen method."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from find3d_ros.config import QueryConfig
 from find3d_ros.functional.default_method import DefaultMethod
+from find3d_ros.functional.identities import Identities
 from find3d_ros.functional.looks import MASK_SIDE, Looks
 from find3d_ros.functional.paper_method import PaperMethod
+from find3d_ros.functional.scope import Scope
 from find3d_ros.functional.survey import Survey
 from find3d_ros.functional.verdict import Missing
 from find3d_ros.functional.vocabulary import OBJECTS, prompt
@@ -25,6 +28,7 @@ class FunctionalQuery:
         """`cloud` gives the scene's points, which the paper's method votes on."""
         self._models, self._cloud = models, cloud
         self._looks = Looks(models)
+        self._identities = Identities()
         self._default: DefaultMethod | None = None
         self._paper: PaperMethod | None = None
 
@@ -42,16 +46,20 @@ class FunctionalQuery:
             return parse_with_llm(text, model)
         return parse_task(text, lambda prompts: self._models.embedder.texts(prompts))
 
-    def answer(self, task: Task, snapshot: Snapshot, config: QueryConfig, on_stage: OnStage) -> Answer:
+    def answer(
+        self, task: Task, snapshot: Snapshot, config: QueryConfig, scope: Scope, on_stage: OnStage
+    ) -> Answer:
         method: DefaultMethod | PaperMethod = self.default_method(snapshot)
         if config.method == "paper":
             if self._paper is None or self._paper.survey is not method.survey:
                 self._paper = PaperMethod(method.survey, self._cloud())
             method = self._paper
         try:
-            return method.answer(task, config, on_stage)
+            answer = method.answer(task, config, scope, on_stage)
         except Missing as missing:
             return Answer(task.text, Status.NOT_FOUND, str(missing), (), task.affordance.value)
+        scope.check_age(answer.segments)
+        return replace(answer, segments=self._identities.named(answer.segments))
 
     def default_method(self, snapshot: Snapshot) -> DefaultMethod:
         if self._default is None or self._default.survey.snapshot.revision != snapshot.revision:

@@ -60,7 +60,9 @@ def _over(upper: Body, lower: Body, up: np.ndarray) -> float:
     overhang = min(_overhang(upper, lower, up), _overhang(lower, upper, up))
     # Of three doors below a wide sink, the middle one is the one under it.
     right = np.cross(up, lower.toward_viewer)
-    aside = (upper.center - lower.center) @ right / max(0.1, *(np.ptp(b.span(right)) / 2 for b in (upper, lower)))
+    aside = (
+        (upper.center - lower.center) @ right / max(0.1, *(np.ptp(b.span(right)) / 2 for b in (upper, lower)))
+    )
     return higher * ramp(overhang, 0.45, 0.1) * float(np.exp(-0.6 * aside**2))
 
 

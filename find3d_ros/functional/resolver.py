@@ -40,6 +40,7 @@ class Pick:
     holder: Body
     doubt: str = ""
     """Why it cannot be trusted even if it has no rival."""
+    front: Front | None = None
 
 
 def is_own_element(task: Task) -> bool:
@@ -122,12 +123,22 @@ class Resolver:
         chosen, doubt = among(0.5, 0.25 * strongest), ""
         # Counting is only as good as the least sure sibling, so the choice must hold with and without those.
         if part.choices and not chosen.keys() <= among(0.12, 0).keys() & among(0.5, SURE_STRENGTH).keys():
-            doubt = f"Not every {part.name} was seen well enough to count them. Look from closer, then ask again."
+            doubt = (
+                f"Not every {part.name} was seen well enough to count them. Look from closer, then ask again."
+            )
+        if part.choices and any(_is_crowded(front, piece) for front in chosen):
+            doubt = (
+                "The handles are too close together to be counted safely. Look from closer, then ask again."
+            )
         if unseen := [choice.side for choice in part.choices if piece.unseen(choice.side)]:
             doubt = f"The {unseen[0]} end of the {holder.name} has not been seen. Look at it, then ask again."
-        return [Pick(front.elements, match.fit * fit, match.body, doubt) for front, fit in chosen.items()]
+        return [
+            Pick(front.elements, match.fit * fit, match.body, doubt, front) for front, fit in chosen.items()
+        ]
 
-    def _select(self, fronts: list[Front], piece: Furniture, part: Thing, holder: Thing) -> dict[Front, float]:
+    def _select(
+        self, fronts: list[Front], piece: Furniture, part: Thing, holder: Thing
+    ) -> dict[Front, float]:
         """The fronts of one piece that the phrase may mean, with their fits."""
         columns, fits = [piece.column(front) for front in fronts], np.ones(len(fronts))
         if part.colour:
@@ -172,6 +183,13 @@ class Resolver:
         )
         sizes = np.array([np.maximum(group[0].extent, 0.03) for group in groups])
         return [Pick(groups[index], match.fit, body) for index in choose(positions, sizes, part.choices)]
+
+
+def _is_crowded(front: Front, piece: Furniture) -> bool:
+    """Whether its stack has handles so close that the detector merges them, and a gap where one may be lost."""
+    places = front.panel.coordinates(np.array([other.center for other in piece.fronts]))
+    pitches = np.diff(np.sort(places[np.abs(places[:, 0]) < 0.1, 1]))
+    return len(pitches) > 1 and pitches.min() < 0.1 and pitches.max() > 1.6 * pitches.min()
 
 
 def _is_keyhole(element: Element, handle: Element) -> bool:

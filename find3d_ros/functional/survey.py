@@ -102,7 +102,9 @@ class Survey:
     def _heights(self) -> np.ndarray:
         grid = np.stack(np.meshgrid(_STEPS, _STEPS), axis=-1).reshape(-1, 2)
         sample = self.keyframes[:: max(1, len(self.keyframes) // 50)]
-        heights = np.concatenate([k.unproject(grid * (k.camera.width, k.camera.height)) @ self.up for k in sample])
+        heights = np.concatenate(
+            [k.unproject(grid * (k.camera.width, k.camera.height)) @ self.up for k in sample]
+        )
         return heights[np.isfinite(heights)]
 
 
