@@ -5,7 +5,9 @@ Speed does not depend on the weights' values, so they are random, and nothing is
 
 import argparse
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,14 +22,8 @@ from find3d_ros.rendering import from_trimesh
 from find3d_ros.scene.camera import unit
 
 PARTS = ("seat", "back", "leg", "armrest", "wheel", "stretcher", "cushion")
-
-
-class CachedTexts:
-    def __init__(self) -> None:
-        self._vectors = unit(np.random.default_rng(0).normal(size=(len(PARTS), 768))).astype(np.float32)
-
-    def texts(self, prompts: Sequence[str]) -> np.ndarray:
-        return self._vectors[: len(prompts)]
+QUERIES = unit(np.random.default_rng(0).normal(size=(len(PARTS), 768))).astype(np.float32)
+CACHED_TEXTS: Any = SimpleNamespace(texts=lambda prompts: QUERIES)
 
 
 def chair(count: int) -> Shape:
@@ -40,7 +36,7 @@ def chair(count: int) -> Shape:
 def perception_with(network: Find3D, cached_objects: int) -> Perception:
     parts = PartsConfig(method="find3d", cached_objects=cached_objects)
     perception = Perception(Config(models=ModelConfig(device="cpu"), parts=parts))
-    perception.parts.models.network, perception.parts.models.siglip = network, CachedTexts()
+    perception.parts.models.network, perception.parts.models.siglip = network, CACHED_TEXTS
     return perception
 
 

@@ -23,6 +23,8 @@ TABLE_THICKNESS = 0.006
 """Metres above a supporting plane within which a reading is the plane's."""
 GRAZING = 6.0
 """Steepest slope of a real surface. Steeper readings float between an edge and its background."""
+MIN_MEASURED = 0.2
+"""With depth on less of the mask than this, the object would be guessed, not measured."""
 FILL_REACH = 0.2
 """How far depth is carried into gaps, in photo sides."""
 
@@ -85,7 +87,7 @@ def object_depth(
     """
     depth = keyframe.depth_at(pixels)
     good = mask & np.isfinite(depth)
-    if not good.any():
+    if good.sum() <= MIN_MEASURED * mask.sum():
         return np.full(mask.shape, np.nan)
     typical = np.median(depth[good])
     good &= np.abs(depth - typical) < 0.75 * size

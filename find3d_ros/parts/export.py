@@ -18,7 +18,7 @@ from find3d_ros.parts.views.surface import Surface
 from find3d_ros.results import Cloud
 
 COLUMNS = 4
-TILE = WIDTH // COLUMNS
+TILE, TITLE = WIDTH // COLUMNS, 24
 
 
 def write_answer(answer: PartsAnswer, folder: Path) -> list[Path]:
@@ -65,15 +65,15 @@ def draw_parts(answer: PartsAnswer) -> np.ndarray:
     ]
     for index, part in enumerate(answer.parts):
         angles = max(VIEWPOINTS, key=lambda angles: shown[angles][index + 1])
-        heat = studio(heat_colors(answer.scores[:, index])).photograph(up, *angles, TILE)
+        heat = studio(heat_colors(answer.scores[:, index])).photograph(up, *angles, TILE - TITLE)
         tiles.append(_titled(heat.image, part, colour_of(index)))
     tiles += [np.full_like(tiles[0], BACKGROUND)] * (-len(tiles) % COLUMNS)
     return np.vstack([caption, *(np.hstack(tiles[i : i + COLUMNS]) for i in range(0, len(tiles), COLUMNS))])
 
 
 def _titled(tile: np.ndarray, title: str, color: tuple[int, int, int]) -> np.ndarray:
-    image = Image.fromarray(tile)
+    image = Image.fromarray(np.pad(tile, ((TITLE, 0), (TITLE // 2, TITLE // 2), (0, 0)), mode="edge"))
     draw = ImageDraw.Draw(image)
-    draw.rectangle((0, 0, TILE, 24), BACKGROUND)
+    draw.rectangle((0, 0, TILE, TITLE), BACKGROUND)
     draw.text((8, 3), title, color, ImageFont.load_default(16))
     return np.asarray(image)

@@ -1,5 +1,6 @@
 """Objects from files: point clouds and meshes."""
 
+import io
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +33,8 @@ def read_shape(path: str | Path) -> Shape:
     except InvalidData as error:
         raise InvalidData(f"{path}: {error}") from error
     except Exception as error:  # The parsers raise whatever a damaged file runs them into.
-        raise InvalidData(f"{path} cannot be read as {suffix[1:].upper()}: {error!r}") from error
+        cause = " ".join(str(error).splitlines()[:3])
+        raise InvalidData(f"{path} cannot be read as {suffix[1:].upper()}: {cause}") from error
 
 
 def _read_npy(path: Path) -> Shape:
@@ -56,7 +58,12 @@ def _are_normals(block: np.ndarray) -> bool:
 def _read_pcd(path: Path) -> Shape:
     from pypcd4 import PointCloud
 
-    cloud = PointCloud.from_path(path)
+    content = path.read_bytes()
+    if b"\nDATA " not in content:
+        raise InvalidData("It has no PCD header, which ends with a DATA line.")
+    if b"\nDATA ascii" in content:  # Exporters pad their rows; pypcd4 takes single spaces only.
+        content = b"\n".join(b" ".join(line.split()) for line in content.splitlines())
+    cloud = PointCloud.from_fileobj(io.BufferedReader(io.BytesIO(content)))
     table = np.atleast_1d(cloud.pc_data)
     _check_count(cloud.metadata.points, len(table))
     if not set("xyz") <= set(cloud.fields):

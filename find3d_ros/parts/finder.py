@@ -17,7 +17,7 @@ from find3d_ros.parts.network.labeller import NetworkLabeller
 from find3d_ros.parts.pieces import segments
 from find3d_ros.parts.request import ANY_OBJECT, Request
 from find3d_ros.parts.scene_object import SceneObject, choose_views, cut_out, outline
-from find3d_ros.parts.shape import MIN_POINTS, Shape
+from find3d_ros.parts.shape import Shape
 from find3d_ros.parts.views.labeller import ViewedObject
 from find3d_ros.parts.views.surface import Surface
 from find3d_ros.parts.views.wording import names_body
@@ -93,7 +93,7 @@ class PartFinder:
         key = (snapshot.up.tobytes(), *((s.keyframe, s.box.tobytes()) for s in sightings))
         seen = self._scene_objects.get(key, lambda: cut_out(sightings, snapshot.up, self.models.segmenter))
         if seen is None:
-            reason = f"The {thing.name} shows fewer than {MIN_POINTS} points with depth. Look from closer."
+            reason = f"The {thing.name} has too little depth. Look from closer, or from another side."
             return replace(blank, reason=reason)
         return self._label(blank, request, thing.name, seen.shape, seen, on_stage)
 
@@ -109,7 +109,9 @@ class PartFinder:
         beliefs, views, up = [], len(seen.cutouts) if seen else 0, seen.up if seen else None
         if blank.method != "find3d":
             on_stage("labelling from views")
-            viewed = self._viewed.get((shape.key, name), lambda: self._view(name or ANY_OBJECT, shape, seen))
+            viewed = self._viewed.get(
+                (shape.key, name, views), lambda: self._view(name or ANY_OBJECT, shape, seen)
+            )
             beliefs.append(viewed.label(request.parts, lambda part: on_stage(f"looking for the {part}")))
             up = viewed.up
         if blank.method != "views":

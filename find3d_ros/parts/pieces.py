@@ -11,6 +11,9 @@ from find3d_ros.scene.camera import unit
 
 BINS = 32
 """Along the object's longest side. Pieces in bins that touch are one piece."""
+SHAPE = (BINS + 3,) * 3
+STRIDES = np.array([SHAPE[0] ** 2, SHAPE[0], 1])
+AROUND = (np.indices((3, 3, 3)).reshape(3, -1).T - 1) @ STRIDES
 MIN_SHARE = 0.2
 """A piece smaller than this share of its part's largest is a speck."""
 MAX_PIECES = 16
@@ -23,7 +26,7 @@ def segments(
     """Part after part, and within a part the best first."""
     sites = cloud.points[belief.sites].astype(np.float64)
     labels, middle = belief.chances.argmax(axis=1), sites.mean(axis=0)
-    bins = ((sites - sites.min(axis=0)) * (BINS / max(np.ptp(sites, axis=0).max(), 1e-30))).astype(int)
+    bins = _bins(sites)
 
     found = [
         (label, *piece) for label in np.unique(labels[labels > 0]) for piece in _pieces(bins, labels == label)
@@ -45,22 +48,37 @@ def segments(
     return tuple(sorted(made, key=lambda segment: (parts.index(segment.label), -segment.score)))
 
 
+def without_specks(points: np.ndarray, min_share: float) -> np.ndarray:
+    """(N,) bool: the points in connected pieces that hold at least `min_share` as many as the largest."""
+    numbers = _numbers(_bins(points), np.ones(len(points), bool))
+    sizes = np.bincount(numbers)
+    return (sizes >= min_share * sizes.max())[numbers]
+
+
+def _bins(points: np.ndarray) -> np.ndarray:
+    """(N,) flat indices into a grid of `SHAPE`, whose outer layer stays empty."""
+    scaled = (points - points.min(axis=0)) * (BINS / max(np.ptp(points, axis=0).max(), 1e-30))
+    return (scaled.astype(int) + 1) @ STRIDES
+
+
+def _numbers(bins: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """(N,) the connected piece of each chosen point, from 1; 0 for the others."""
+    occupied = np.zeros(SHAPE, bool)
+    occupied.ravel()[bins[chosen]] = True
+    return np.where(chosen, ndimage.label(occupied, np.ones((3, 3, 3)))[0].ravel()[bins], 0)
+
+
 def _pieces(bins: np.ndarray, chosen: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each connected piece of the chosen sites, its rows, and those of the other sites that touch it."""
-    shape = bins.max(axis=0) + 3
-    strides = np.array([shape[1] * shape[2], shape[2], 1])
-    flat, around = (bins + 1) @ strides, (np.indices((3, 3, 3)).reshape(3, -1).T - 1) @ strides
-    occupied = np.zeros(shape, bool)
-    occupied.ravel()[flat[chosen]] = True
-    numbers = np.where(chosen, ndimage.label(occupied, np.ones((3, 3, 3)))[0].ravel()[flat], 0)
+    numbers = _numbers(bins, chosen)
     sizes = np.bincount(numbers)[1:]
     for index in np.argsort(-sizes, kind="stable")[
         : min((sizes >= MIN_SHARE * sizes.max()).sum(), MAX_PIECES)
     ]:
         members = np.flatnonzero(numbers == index + 1)
-        near = np.zeros(occupied.size, bool)
-        near[flat[members, None] + around] = True
-        yield members, np.flatnonzero(near[flat] & ~chosen)
+        near = np.zeros(SHAPE, bool).ravel()
+        near[bins[members, None] + AROUND] = True
+        yield members, np.flatnonzero(near[bins] & ~chosen)
 
 
 def _approach(piece: np.ndarray, around: np.ndarray, middle: np.ndarray) -> np.ndarray:

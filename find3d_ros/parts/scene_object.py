@@ -11,6 +11,7 @@ from find3d_ros.functional.instances import POSE_ERROR, Instance
 from find3d_ros.functional.sightings import Sighting
 from find3d_ros.models.segmenter import Segmenter
 from find3d_ros.parts.cutout import Cutout
+from find3d_ros.parts.pieces import without_specks
 from find3d_ros.parts.shape import GREY, MIN_POINTS, Shape
 from find3d_ros.parts.views.photo import Photo
 from find3d_ros.parts.views.surface import Surface
@@ -18,6 +19,8 @@ from find3d_ros.results import Cloud, Segment, View
 from find3d_ros.scene.camera import unit
 
 MAX_VIEWS = 5
+SPECK = 0.02
+"""A loose piece with less than this share of the points is background that a mask took in."""
 NEW_ANGLE = np.radians(25)
 """A view this far from those already chosen counts as wholly new."""
 SAME_SIDE = np.cos(np.radians(60))
@@ -58,11 +61,14 @@ def cut_out(sightings: Sequence[Sighting], up: np.ndarray, segmenter: Segmenter)
         cutout = Cutout.of(sighting, up, segmenter)
         if len(cutout.cloud):
             cutouts.append(_aligned(cutout, cutouts))
-    if sum(len(cutout.cloud) for cutout in cutouts) < MIN_POINTS:
+    if not cutouts:
         return None
     points = np.concatenate([cutout.cloud.points for cutout in cutouts])
     colors = np.concatenate([cutout.cloud.colors for cutout in cutouts])
-    return SceneObject(Shape.from_arrays(points, colors), tuple(cutouts), up)
+    kept = without_specks(points, SPECK)
+    if kept.sum() < MIN_POINTS:
+        return None
+    return SceneObject(Shape.from_arrays(points[kept], colors[kept]), tuple(cutouts), up)
 
 
 def outline(instance: Instance) -> Segment:

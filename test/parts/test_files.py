@@ -51,6 +51,9 @@ FILES = {
     "text.ply": (ply_header("ascii") + lines(POINTS, NORMALS, COLORS)).encode(),
     "binary.PLY": ply_header("binary_little_endian").encode() + rows(POINTS, NORMALS, COLORS),
     "text.pcd": (pcd_header("ascii", "U") + lines(POINTS, NORMALS, PACKED[:, None])).encode(),
+    "padded-text.pcd": (pcd_header("ascii", "U") + lines(POINTS, NORMALS, PACKED[:, None]))
+    .replace("\n", " \r\n")
+    .encode(),
     "binary.pcd": pcd_header("binary", "F").encode() + rows(POINTS, NORMALS, PACKED),
 }
 

@@ -2,6 +2,7 @@
 
 import pickle
 from pathlib import Path
+from typing import Any
 
 import torch
 from huggingface_hub import hf_hub_download
@@ -44,7 +45,7 @@ def _locate(name: str | Path) -> Path:
 
 def _read(path: Path) -> dict[str, torch.Tensor]:
     try:
-        stored = (
+        stored: Any = (
             load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
         )
     except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError) as error:

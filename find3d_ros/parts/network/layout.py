@@ -6,6 +6,7 @@ Clouds of a batch share no neighbour, window or curve depth.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -74,41 +75,35 @@ def plan(
     depths = [_depth(cells) for cells in clouds]
     bits = max(*depths, LEVELS)
 
+    @cache
     def codes(curve: int) -> np.ndarray:
         each = zip(clouds, depths, strict=True)
         return np.concatenate([curves.encode(*cloud, curve) | i << 3 * bits for i, cloud in enumerate(each)])
 
-    z_codes = codes(0)
-    sort = np.argsort(z_codes)
-    z_codes = z_codes[sort]
-    if not np.diff(z_codes).all():
+    sort = np.argsort(codes(0))
+    if not np.diff(codes(0)[sort]).all():
         raise InvalidData("A cloud holds the same cell twice; keep one point per cell.")
 
-    # At each level, a cell is represented by its first descendant, a row of level 0.
-    merges, leaders = [], [np.arange(len(sort))]
+    # At each level, a cell is represented by its first descendant, a row of the input.
+    merges, leaders = [], [sort]
     for level in range(bits):
-        merges.append(Merge.of(z_codes[leaders[-1]] >> 3 * level))
+        merges.append(Merge.of(codes(0)[leaders[-1]] >> 3 * level))
         leaders.append(leaders[-1][merges[-1].first])
     tables = [root_neighbors(len(clouds))]
     for merge in reversed(merges):
         tables.insert(0, merge.neighbors(tables[0], 3))
 
-    levels, curve_codes = [], {}
-    for level, merge in enumerate(merges[:LEVELS]):
-        sizes = np.bincount(z_codes[leaders[level]] >> 3 * bits).tolist()
-        orderings: list[Ordering | None] = []
-        for block in range(ENCODER_BLOCKS[level]):
-            curve = orders[level][block % 4]
-            if curve == 0 or max(sizes) <= WINDOW:
-                orderings.append(None)
-                continue
-            if curve not in curve_codes:
-                curve_codes[curve] = codes(curve)[sort]
-            orderings.append(_ordering(np.argsort(curve_codes[curve][leaders[level]]), device))
-        children = np.where(
-            merge.children[:-1] < len(merge.parent), merge.children[:-1], merge.first[:, None]
-        )
-        parent, children = (torch.as_tensor(rows, device=device) for rows in (merge.parent, children))
+    levels = []
+    for level, blocks in enumerate(ENCODER_BLOCKS):
+        sizes = np.bincount(codes(0)[leaders[level]] >> 3 * bits).tolist()
+        orderings = [
+            _ordering(np.argsort(codes(curve)[leaders[level]]), device)
+            if curve and max(sizes) > WINDOW
+            else None
+            for curve in (orders[level][block % 4] for block in range(blocks))
+        ]
+        parent = torch.as_tensor(merges[level].parent, device=device)
+        children = torch.as_tensor(merges[level].filled_children(), device=device)
         levels.append(
             Level(neighborhood(tables[level], device), _windows(sizes), orderings, parent, children)
         )

@@ -29,6 +29,10 @@ class Merge:
         children[parent, octant] = np.arange(len(codes))
         return cls(parent, octant, first, children)
 
+    def filled_children(self) -> np.ndarray:
+        """(P, 8) with the first child standing in for the missing ones, which leaves a maximum as it is."""
+        return np.where(self.children[:-1] < len(self.parent), self.children[:-1], self.first[:, None])
+
     def neighbors(self, parent_neighbors: np.ndarray, size: int) -> np.ndarray:
         """(V, size³) rows of the cells around each cell, V for an empty one. `size` is 3 or 5.
 

@@ -11,6 +11,7 @@ from find3d_ros.models.regions import Regions, area, centre, intersection, overl
 from find3d_ros.models.segmenter import Encoded
 from find3d_ros.parts.models import PartModels
 from find3d_ros.parts.views.photo import SEGMENTER_SIDE, Photo
+from find3d_ros.parts.views.wording import COMMON_PARTS
 
 MAX_BOXES = 8
 PROBES = 1500
@@ -61,9 +62,19 @@ class Inspection:
             self._covered.update(zip(new, map(self._sites_under, masks, boxes), strict=True))
         return np.max([np.zeros(len(self._pixels)), *(self._covered[i] * scores[i] for i in best)], axis=0)
 
-    def close_up(self, scores: np.ndarray) -> np.ndarray:
-        """A square crop around the best box."""
-        box = self._regions.boxes[scores.argmax()]
+    def lead(self, part: str, scores: np.ndarray) -> tuple[float, float]:
+        """By how much the best box is more like the part than like common parts on average.
+
+        There is a best box for any word, and its score says little. So two models compare names for it:
+        the detector, in logits, and SigLIP on a close-up, in cosines.
+        """
+        best, names = scores.argmax(), [part, *(other for other in COMMON_PARTS if other not in part.split())]
+        logits = self._regions.logits(self._models.detector.embed(names))[best]
+        siglip = self._models.siglip
+        cosines = siglip.texts(names) @ siglip.images([self._close_up(self._regions.boxes[best])])[0]
+        return float(logits[0] - logits[1:].mean()), float(cosines[0] - cosines[1:].mean())
+
+    def _close_up(self, box: np.ndarray) -> np.ndarray:
         side = int(max(CLOSE_UP_MARGIN * (box[2:] - box[:2]).max(), MIN_CLOSE_UP))
         return cv2.getRectSubPix(self.photo.image, (side, side), centre(box).tolist())
 

@@ -17,14 +17,16 @@ from find3d_ros.parts.views.surface import Surface
 from find3d_ros.parts.views.wording import COMMON_PARTS, height_prior, names_body
 from find3d_ros.recent import Recent
 
-# The numbers below were chosen on every second PartNet-Mobility model; see docs/parts.md.
+# The numbers below were chosen on every second PartNet-Mobility model and on a few real objects.
 EXTENT = 0.45
 """A part reaches as far as its evidence keeps this share of its peak."""
 WEAK_BOX = 0.15
 """A box that scores less than this share of the part's best box is not worth a mask."""
-PRESENCE = -6.4
-"""A part is there if log(peak evidence) + `RESEMBLANCE` × the embedder's margin exceeds this."""
-RESEMBLANCE = 45.0
+PRESENCE = 2.4
+"""A part is there if its lead over common parts exceeds this, in detector logits."""
+COSINE_LOGITS = 45.0
+"""What a lead of 1 in SigLIP's cosine is worth in those."""
+NO_VOTES = 1e-5
 CLOSE_UPS = 2
 GATE = 3.0
 """A box where the part looks least likely keeps e to minus this of its score."""
@@ -93,9 +95,9 @@ class ViewedObject:
         strength = votes / peak + LIKENESS_SHARE * likeness**2 / (1 + peak / FAINT)
         if (prior := height_prior(part, self._heights)) is not None:
             strength = (0.3 + strength) * prior
-        close_ups = [self._views[index].close_up(scores[index]) for index in np.argsort(-best)[:CLOSE_UPS]]
-        margin = np.log(peak) + RESEMBLANCE * self._resemblance(part, close_ups) - PRESENCE
-        return Evidence(strength / _peak(strength), float(expit(margin)))
+        leads = [self._views[index].lead(part, scores[index]) for index in np.argsort(-best)[:CLOSE_UPS]]
+        margin = np.mean(leads, axis=0) @ (1, COSINE_LOGITS) - PRESENCE
+        return Evidence(strength / _peak(strength), float(expit(margin)) if peak > NO_VOTES else 0.0)
 
     def _likeness(self, part: str) -> np.ndarray:
         """(V,) from 0 to 1: how much each site is like the part, and unlike the object and other parts."""
@@ -111,12 +113,6 @@ class ViewedObject:
         for view, values in zip(self._views, per_view, strict=True):
             totals[view.photo.rows] += values
         return self._surface.spread(totals, self._counts)
-
-    def _resemblance(self, part: str, close_ups: list[np.ndarray]) -> float:
-        """A second model's opinion, because the detector finds a best box for any word."""
-        embedder = self._models.siglip
-        cosines = embedder.texts([part, *COMMON_PARTS]) @ embedder.images(close_ups).mean(axis=0)
-        return float(cosines[0] - cosines[1:].mean())
 
 
 def _gate(likeness: np.ndarray) -> np.ndarray:
