@@ -50,7 +50,8 @@ class Perception:
 
     def index(self, progress: Callable[[Batches], Iterable[Sequence[Keyframe]]] = iter) -> None:
         """Index every new keyframe. `progress` may wrap the batches, as `tqdm` does."""
-        self._indexed_snapshot(progress)
+        if (snapshot := self._indexed_snapshot(progress)).keyframes:
+            self._functional.prepare(snapshot)
 
     def segment(
         self,

@@ -8,6 +8,7 @@ from scipy.special import softmax
 
 from find3d_ros.functional.bodies import Body, ramp
 from find3d_ros.functional.looks import Looks
+from find3d_ros.tasks.task import Thing
 
 _HUES = {
     "red": (-25, 12),
@@ -34,6 +35,16 @@ _TONES = {
 """Ranges of saturation, and of brightness relative to the photo's white."""
 _MATERIALS = ("wooden", "painted", "metal", "glass", "plastic", "fabric", "leather", "ceramic")
 _SHAPES = ("round", "square", "rectangular", "oval")
+
+
+def attribute_fits(bodies: Sequence[Body], thing: Thing, looks: Looks, up: np.ndarray) -> np.ndarray:
+    """How well each body has all of a phrase's colour, size and qualities."""
+    fits = np.array(size_fits(bodies, thing.size, up)) if thing.size else np.ones(len(bodies))
+    if thing.colour:
+        fits *= [colour_fit(body, thing.colour) for body in bodies]
+    for quality in thing.qualities:
+        fits *= [quality_fit(body, quality, looks) for body in bodies]
+    return fits
 
 
 def colour_fit(body: Body, colour: str) -> float:

@@ -1,31 +1,29 @@
 """Our method: look once, decide in 3D, and prefer no answer to a wrong one."""
 
 from collections.abc import Callable, Sequence
-
-import numpy as np
+from contextlib import suppress
+from functools import cache
 
 from find3d_ros.config import QueryConfig
-from find3d_ros.functional.bodies import Match, level
-from find3d_ros.functional.elements import MIN_SIGHTING, Element, gather_elements, phrasings, plausible
-from find3d_ros.functional.lifting import segment_element
+from find3d_ros.functional.bodies import Match
+from find3d_ros.functional.contact import describe_contact
+from find3d_ros.functional.goal import Goal, goals_of
+from find3d_ros.functional.inventory import Inventory
 from find3d_ros.functional.locator import choose_views, locate
 from find3d_ros.functional.looks import Looks
-from find3d_ros.functional.motion import motion_of_front, motion_of_object
 from find3d_ros.functional.objects import Grounder
-from find3d_ros.functional.resolver import Pick, Resolver, is_own_element
+from find3d_ros.functional.resolver import Pick, Resolver
 from find3d_ros.functional.scope import Scope
-from find3d_ros.functional.sightings import Sighting
 from find3d_ros.functional.survey import Survey
 from find3d_ros.functional.verdict import RIVAL, Missing, decide
 from find3d_ros.functional.views import Crop
-from find3d_ros.results import Answer, Segment, Status
-from find3d_ros.scene.camera import unit
+from find3d_ros.recent import Recent
+from find3d_ros.results import Answer, Status
 from find3d_ros.tasks.task import Task
 
 ZOOMS = 2
+"""The most context objects that get a closer look."""
 MASK_VIEWS = 3
-HAND_HELD = 0.35
-"""Metres. A smaller object's handle is mounted on the object, and not on a panel behind it."""
 
 
 class DefaultMethod:
@@ -33,50 +31,67 @@ class DefaultMethod:
 
     def __init__(self, survey: Survey, looks: Looks) -> None:
         self.survey, self._looks = survey, looks
-        self.objects = Grounder(survey, looks)
-        self._indexed: dict[str, tuple[list[Sighting], Resolver]] = {}
+        self._objects = Grounder(survey, looks)
+        self._inventory = cache(lambda kind: Inventory.from_index(kind, survey, looks))
+        self._resolver = Resolver(self._objects, self._inventory)
+        self._closer: Recent[Resolver] = Recent(32)
 
     def answer(
         self, task: Task, config: QueryConfig, scope: Scope, on_stage: Callable[[str], None]
     ) -> Answer:
         """Raises Missing if the scene lacks something that the task names."""
         on_stage("finding the context object")
-        sightings, resolver = self._from_index("handle" if is_own_element(task) else task.element)
-        holders = resolver.holders(task)
+        goal, holders = self._context(task)
+        resolver = self._resolver
 
-        if not is_own_element(task):
+        if goal.element:
             on_stage("locating the element")
             crops = self._views([each for each in holders if scope.reaches(each.body.points)], config)
-            sightings = sightings + locate(task, crops, self.survey, self._looks)
-            resolver = Resolver(gather_elements(task.element, sightings, self.survey), self.objects)
-            holders = resolver.holders(task)
+            resolver = self._after_looking(task, goal.kind, crops)
+            holders = resolver.grounder.find(goal.context)
 
         on_stage("resolving relations")
-        picks = resolver.picks(task, holders)
-        picks = self._confirmed(task, scope.inside(picks, lambda pick: pick.elements[0].center))
+        picks = scope.inside(resolver.picks(goal, holders), lambda pick: pick.elements[0].center)
+        picks = self._confirmed(task, picks)
         status, reason, count = decide([pick.fit for pick in picks], task.target)
-        if status is Status.OK and (doubt := _doubt(task, picks[0])):
+        if status is Status.OK and (doubt := _unread(task) or picks[0].doubt):
             status, reason = Status.AMBIGUOUS, doubt
 
-        segments = []
+        segments, views = [], MASK_VIEWS if status is Status.OK else 1
         for pick in picks[:count]:
             for element in pick.elements:
                 on_stage("segmenting")
-                segments.append(self._segment(task, pick, element, MASK_VIEWS if count == 1 else 1))
+                segments.append(
+                    describe_contact(task.element, pick, element, views, self.survey, self._looks)
+                )
         return Answer(task.text, status, reason, tuple(segments), task.affordance.value)
 
-    def _from_index(self, kind: str) -> tuple[list[Sighting], Resolver]:
-        if kind not in self._indexed:
-            sightings = plausible(kind, self.survey.sightings(phrasings(kind), MIN_SIGHTING), self.survey)
-            self._indexed[kind] = (
-                sightings,
-                Resolver(gather_elements(kind, sightings, self.survey), self.objects),
-            )
-        return self._indexed[kind]
+    def prepare(self) -> None:
+        """Find the handles and the furniture, which most tasks need, before one is asked."""
+        self._resolver.grounder.bodies("cabinet")
+
+    def _context(self, task: Task) -> tuple[Goal, list[Match]]:
+        if task.controls and task.element == "remote":
+            self._resolver.grounder.find(task.controls)  # A remote for a TV that is not here is another's.
+        *earlier, last = goals_of(task)
+        for goal in earlier:
+            with suppress(Missing):
+                return goal, self._resolver.grounder.find(goal.context)
+        return last, self._resolver.grounder.find(last.context)
 
     def _views(self, holders: Sequence[Match], config: QueryConfig) -> list[Crop]:
         rivals = [match.body for match in holders if match.fit >= RIVAL * holders[0].fit][:ZOOMS]
         return [crop for body in rivals for crop in choose_views(body, self.survey, config, 1)]
+
+    def _after_looking(self, task: Task, kind: str, crops: Sequence[Crop]) -> Resolver:
+        indexed = self._inventory
+
+        def look() -> Resolver:
+            closer = indexed(kind).including(locate(task, kind, crops, self.survey, self._looks))
+            return Resolver(self._objects, lambda asked: closer if asked == kind else indexed(asked))
+
+        wording = task.text if self._looks.models.pointer else ""  # Only a VLM reads the whole task.
+        return self._closer.get((kind, wording, *(crop.key for crop in crops)), look)
 
     def _confirmed(self, task: Task, picks: list[Pick]) -> list[Pick]:
         """Without the picks that the VLM, if there is one, says are no such element."""
@@ -89,28 +104,7 @@ class DefaultMethod:
             return kept
         raise Missing(f"The VLM saw no {task.element} where the detector did.")
 
-    def _segment(self, task: Task, pick: Pick, element: Element, views: int) -> Segment:
-        found = segment_element(element, self._looks, views)
-        if found is None:
-            raise Missing(f"A {task.element} was detected, but no view gave a clean mask of it. Look closer.")
-        cloud, view = found
-        center, approach = np.percentile(cloud.points, (2, 98), axis=0).mean(axis=0), -element.panel.normal
-        holder = pick.holder.instance
-        if holder and holder is not element.instance and holder.size.max() < HAND_HELD:
-            approach = unit(level(pick.holder.points.mean(axis=0) - center, self.survey.up))
-        sightings = element.instance.sightings
-        score = pick.fit * (1 - np.exp(-element.strength / 0.08))
-        stamp = max(sighting.keyframe.stamp for sighting in sightings)
-        motion = (
-            motion_of_front(pick.front, self.survey) if pick.front else motion_of_object(pick.holder, element)
-        )
-        return Segment(
-            task.element, float(score), cloud, center, approach, stamp, len(sightings), view, motion
-        )
 
-
-def _doubt(task: Task, pick: Pick) -> str:
-    if task.unread:
-        phrases = " and ".join(f'"{phrase}"' for phrase in task.unread)
-        return f"This fits the task but for {phrases}, which was not understood. Reword it or leave it out."
-    return pick.doubt
+def _unread(task: Task) -> str:
+    phrases = " and ".join(f'"{phrase}"' for phrase in task.unread)
+    return phrases and f"This fits the task but for {phrases}, which was not understood. Reword or drop it."

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import expit
@@ -46,16 +48,15 @@ class Front:
 
 def find_fronts(elements: Sequence[Element], survey: Survey) -> list[Front]:
     """One front per handle on an upright panel, or per pair that shares a drawer."""
-    views = {e: facing_views(e.panel, survey) for e in elements if abs(e.panel.normal @ survey.up) < 0.3}
-    handles = [element for element in views if views[element]]
-    seen = {handle: _detector_says(handle.panel, views[handle][:VIEWS], survey) for handle in handles}
+    evidence = {element: _evidence(element, survey) for element in elements}
+    seen = {element: found for element, found in evidence.items() if found}
+    handles = list(seen)
     centers = np.array([handle.center for handle in handles])
     fronts, taken = [], set()
     for handle in handles:
         if handle in taken:
             continue
-        drawer_score, door_score, rectangle = seen[handle]
-        face = face_around(handle.panel, views[handle], survey)
+        views, face, drawer_score, door_score, rectangle = seen[handle]
         places = zip(handles, handle.panel.coordinates(centers), strict=True)
         beside = {other: place[:2] for other, place in places if other is not handle and abs(place[2]) < 0.12}
         odds = (drawer_score - max(0.17, 1.3 * door_score)) / 0.04 + _layout_says(
@@ -65,13 +66,34 @@ def find_fronts(elements: Sequence[Element], survey: Survey) -> list[Front]:
         if odds > 0:
             size = [float(np.clip(np.ptp(rectangle[::2]), 0.25, 1.0)), 0.1]
             for other, (x, y) in beside.items():
-                shares = abs(y) < 0.04 and _holds(rectangle, x) and _holds(seen[other][2], -x)
-                if shares and other not in taken and not _seam_between(handle, other, views[handle]):
+                shares = abs(y) < 0.04 and _holds(rectangle, x) and _holds(seen[other].rectangle, -x)
+                if shares and other not in taken and not _seam_between(handle, other, views):
                     own, size = [handle, other], [abs(x) + 0.15, 0.1]
                     break
         taken.update(own)
-        fronts.append(Front(tuple(own), float(expit(odds)), np.array(size), tuple(views[handle]), face))
+        fronts.append(Front(tuple(own), float(expit(odds)), np.array(size), tuple(views), face))
     return fronts
+
+
+class _Evidence(NamedTuple):
+    views: list[Keyframe]
+    face: Face
+    drawer_score: float
+    door_score: float
+    rectangle: np.ndarray
+
+
+_KNOWN: WeakKeyDictionary[Element, _Evidence | None] = WeakKeyDictionary()
+"""A closer look leaves most elements as they are, and what is known of those holds."""
+
+
+def _evidence(element: Element, survey: Survey) -> _Evidence | None:
+    if element not in _KNOWN:
+        panel, _KNOWN[element] = element.panel, None
+        if abs(panel.normal @ survey.up) < 0.3 and (views := facing_views(panel, survey)):
+            face = face_around(panel, views, survey)
+            _KNOWN[element] = _Evidence(views, face, *_detector_says(panel, views[:VIEWS], survey))
+    return _KNOWN[element]
 
 
 def _layout_says(handle: Element, others: Iterable[np.ndarray], face: Face) -> float:

@@ -52,9 +52,12 @@ class Furniture:
         panel = self.fronts[0].panel
         x, half = panel.coordinates(front.center)[0], max(0.1, front.size[0] / 2)
         face = np.array([x - half, self.face[1], x + half, self.face[3]])
-        body = self.body
+        photo = _photo(
+            front.panel, np.maximum(front.size, 0.25)[[0, 1, 0, 1]] * (-0.5, -0.5, 0.5, 0.5), front.views[0]
+        )
+        name = "drawer" if front.is_a("drawer") else "cabinet door"
         return Body(
-            body.name, _block(panel, face), panel.normal, body.crops, body.verify, partial(_paint, front)
+            name, _block(panel, face), panel.normal, (photo,), self.body.verify, partial(_paint, front)
         )
 
 
@@ -65,10 +68,13 @@ def find_furniture(fronts: Sequence[Front], looks: Looks) -> list[Furniture]:
     for a, b in KDTree([front.center for front in fronts]).query_pairs(2.0):
         joins[a, b] = _reaches(fronts[a], fronts[b]) and _reaches(fronts[b], fronts[a])
     count, labels = connected_components(joins, directed=False)
-    return [_piece([fronts[i] for i in np.flatnonzero(labels == label)], looks) for label in range(count)]
+    return [
+        piece_of([fronts[i] for i in np.flatnonzero(labels == label).tolist()], looks)
+        for label in range(count)
+    ]
 
 
-def _piece(fronts: Sequence[Front], looks: Looks) -> Furniture:
+def piece_of(fronts: Sequence[Front], looks: Looks) -> Furniture:
     first, panel = fronts[0], fronts[0].panel
     corners = [panel.coordinates(front.panel.points(front.face.edges.reshape(2, 2))) for front in fronts]
     low, high = np.array(corners)[..., :2].transpose(1, 0, 2)

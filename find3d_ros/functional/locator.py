@@ -35,8 +35,8 @@ def choose_views(body: Body, survey: Survey, config: QueryConfig, count: int) ->
     return [Crop.around(keyframes[i], boxes[i], 1.3, 96) for i in np.argsort(-merit)[:count] if merit[i] > 0]
 
 
-def locate(task: Task, crops: Sequence[Crop], survey: Survey, looks: Looks) -> list[Sighting]:
-    queries, build, found = survey.queries(phrasings(task.element)), build_of(task.element), []
+def locate(task: Task, kind: str, crops: Sequence[Crop], survey: Survey, looks: Looks) -> list[Sighting]:
+    queries, build, found = survey.queries(phrasings(kind)), build_of(kind), []
     for crop in crops:
         regions = looks.regions(crop)
         scores = expit(regions.logits(queries).max(axis=1))
@@ -44,7 +44,7 @@ def locate(task: Task, crops: Sequence[Crop], survey: Survey, looks: Looks) -> l
         found += place(
             crop.keyframe, regions.boxes[kept] + crop.window.offset, scores[kept], regions.features[kept]
         )
-    found = plausible(task.element, found, survey) + _pointed(task, crops, queries.shape[1], looks)
+    found = plausible(kind, found, survey) + _pointed(task, crops, queries.shape[1], looks)
     return [sighting for sighting in found if build.shortest < sighting.size.max() < build.longest]
 
 
@@ -57,11 +57,9 @@ def _pointed(task: Task, crops: Sequence[Crop], width: int, looks: Looks) -> lis
     for crop, image, points in zip(
         crops, images, pointer.point(images, task.text, task.element), strict=True
     ):
-        masks = (
-            segmenter.masks(segmenter.encode(image, 2 * MASK_SIDE), points=points).masks
-            if len(points)
-            else []
-        )
+        if not len(points):
+            continue
+        masks = segmenter.masks(segmenter.encode(image, 2 * MASK_SIDE), points=points).masks
         for pixels in (np.argwhere(mask)[:, ::-1] for mask in masks if mask.any()):
             box = np.concatenate([pixels.min(axis=0) - 0.5, pixels.max(axis=0) + 0.5]) + crop.window.offset
             found += place(

@@ -1,12 +1,13 @@
 """From a noun phrase to the bodies that it may mean, each with how well it fits."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations, product
 
 import numpy as np
 
-from find3d_ros.functional.appearance import colour_fit, quality_fit, size_fits
+from find3d_ros.functional.appearance import attribute_fits, colour_fit, quality_fit, size_fits
 from find3d_ros.functional.bodies import Body, Match, ramp
 from find3d_ros.functional.choices import choose
 from find3d_ros.functional.detection import detect
@@ -14,7 +15,7 @@ from find3d_ros.functional.instances import Instance
 from find3d_ros.functional.looks import Looks
 from find3d_ros.functional.relations import degree
 from find3d_ros.functional.survey import Survey
-from find3d_ros.functional.verdict import MIN_FIT, Missing, decide
+from find3d_ros.functional.verdict import MIN_FIT, RIVAL, Missing, decide
 from find3d_ros.models.suite import Models
 from find3d_ros.results import Status
 from find3d_ros.scene.camera import unit
@@ -107,6 +108,23 @@ class Grounder:
             return picked
         raise Missing(f"Saw {len(rivals)} of {thing.name}, but none is {describe(thing)}.")
 
+    def among(
+        self, siblings: Sequence[Body], thing: Thing, positions: np.ndarray, sizes: np.ndarray
+    ) -> dict[int, float]:
+        """Indices and fits of the parts of one whole that a phrase may mean. See `choose` for the arrays.
+
+        The whole is known to meet the relations, so here they only say which part meets them best.
+        """
+        fits = attribute_fits(siblings, thing, self.looks, self.up)
+        for relation in thing.relations:
+            degrees = np.array([self.relates(sibling, relation) for sibling in siblings])
+            fits *= degrees / max(degrees.max(), 1e-9)
+        kept = np.arange(len(siblings))
+        if thing.choices:
+            kept = np.flatnonzero(fits >= RIVAL * fits.max())
+            kept = kept[choose(positions[kept], sizes[kept], thing.choices)]
+        return {index: float(fits[index]) for index in kept.tolist()}
+
     def relates(self, body: Body, relation: Relation) -> float:
         """How well the relation holds with its best landmarks. Only those that would matter are verified."""
         if relation.landmarks[0].name in SURROUNDINGS:
@@ -158,7 +176,7 @@ def _believed(body: Body) -> float:
 
 
 def _is_same(a: Body, b: Body) -> bool:
-    return a is b or (a.name == b.name and np.linalg.norm(a.center - b.center) < 0.05)
+    return a is b or (a.name == b.name and math.dist(a.center, b.center) < 0.05)
 
 
 def _scaled(matches: Sequence[Match], fit: Callable[..., float], reason: str) -> list[Match]:

@@ -55,7 +55,7 @@ class PaperMethod:
             else:
                 mask = self._models.segmenter.masks(self._encode(keyframe), points=points[index]).masks
             if mask.any():
-                masks[keyframe] = mask.any(axis=0)
+                masks[keyframe] = np.asarray(mask.any(axis=0))
                 votes[self._lift(keyframe, masks[keyframe])] += 1
         votes *= scope.contains(self._cloud.points)
         if not votes.any():

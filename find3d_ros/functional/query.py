@@ -61,6 +61,10 @@ class FunctionalQuery:
         scope.check_age(answer.segments)
         return replace(answer, segments=self._identities.named(answer.segments))
 
+    def prepare(self, snapshot: Snapshot) -> None:
+        """Do now what the first query on an indexed snapshot would have to."""
+        self.default_method(snapshot).prepare()
+
     def default_method(self, snapshot: Snapshot) -> DefaultMethod:
         if self._default is None or self._default.survey.snapshot.revision != snapshot.revision:
             self._default = self._paper = None  # Free the old table before making the new one.

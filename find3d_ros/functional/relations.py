@@ -3,6 +3,7 @@
 Left and right are as seen when facing the subject's front.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -52,7 +53,9 @@ def _rests_on(upper: Body, lower: Body, up: np.ndarray) -> float:
 def _is_fixed_to(subject: Body, other: Body) -> float:
     """As a switch is on a pillar: far smaller than it, and within its outline."""
     sizes = [np.linalg.norm(np.ptp(body.points, axis=0)) for body in (subject, other)]
-    return ramp(sizes[0] / sizes[1], 0.4, 0.25) * ramp(cdist([subject.center], other.points).min(), 0.2, 0.1)
+    return ramp(float(sizes[0] / sizes[1]), 0.4, 0.25) * ramp(
+        cdist([subject.center], other.points).min(), 0.2, 0.1
+    )
 
 
 def _over(upper: Body, lower: Body, up: np.ndarray) -> float:
@@ -72,7 +75,7 @@ def _overhang(body: Body, base: Body, up: np.ndarray) -> float:
     for axis in (base.toward_viewer, np.cross(up, base.toward_viewer)):
         low, high = base.span(axis)
         outside.append(max(0.0, low - body.center @ axis, body.center @ axis - high))
-    return float(np.hypot(*outside))
+    return math.hypot(*outside)
 
 
 def _near(a: Body, b: Body, up: np.ndarray, reach: float) -> float:

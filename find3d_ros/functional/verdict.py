@@ -23,7 +23,7 @@ def decide(fits: Sequence[float], thing: Thing) -> tuple[Status, str, int]:
     """Status, reason and how many candidates to return, from their fits in falling order."""
     rivals = sum(fit >= RIVAL * fits[0] for fit in fits)
     if fits[0] < SURE_FIT:
-        reason = f"Only a doubtful match for {describe(thing)} was seen. Look from closer, or describe it otherwise."
+        reason = f"Only a doubtful match for {describe(thing)} was seen. Look from closer."
         return Status.AMBIGUOUS, reason, min(rivals, MAX_CANDIDATES)
     if rivals == 1 or thing.any:
         return Status.OK, f"Found {describe(thing)}.", 1

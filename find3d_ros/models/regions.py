@@ -46,4 +46,5 @@ def suppress(boxes: np.ndarray, scores: np.ndarray, min_score: float, max_overla
     """Indices that survive non-maximum suppression, best first."""
     kept = np.flatnonzero(scores > min_score)
     corner_and_size = np.hstack([boxes[kept, :2], boxes[kept, 2:] - boxes[kept, :2]])
-    return kept[np.asarray(cv2.dnn.NMSBoxes(corner_and_size, scores[kept], min_score, max_overlap), int)]
+    survivors = cv2.dnn.NMSBoxes(corner_and_size.tolist(), scores[kept].tolist(), min_score, max_overlap)
+    return kept[list(survivors)]
