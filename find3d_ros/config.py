@@ -56,10 +56,14 @@ class Settings:
 @dataclass(frozen=True)
 class SceneConfig(Settings):
     voxel_size: float = setting(0.01, "Edge of a cloud voxel, in metres.", within=(0.002, 0.2))
-    min_depth: float = setting(0.15, "Nearer readings are ignored, in metres.", within=(0.0, 10.0))
+    min_depth: float = setting(0.25, "What is nearer counts as the robot, in metres.", within=(0.0, 10.0))
     max_depth: float = setting(5.0, "Farther readings are ignored, in metres.", within=(0.1, 60.0))
     min_novelty: float = setting(
         0.2, "Share of a frame that must be new, or seen anew, to make it a keyframe.", within=(0.0, 1.0)
+    )
+    track_changes: bool = setting(True, "Withdraw what a later look shows to have moved.")
+    change_period: float = setting(
+        0.5, "Between comparisons of one view with the scene, in seconds.", within=(0.0, 3600.0)
     )
     max_memory_mb: int = setting(
         2048, "Cap on keyframes, their index and the cloud together, in MiB.", within=(16, math.inf)

@@ -45,12 +45,17 @@ def add_settings(parser: argparse.ArgumentParser, title: str, settings: Any) -> 
     group = parser.add_argument_group(title)
     for entry in fields(settings):
         default = f" Default: {entry.default}." if entry.default != "" else ""
+        value: dict[str, Any] = {
+            "type": type(entry.default),
+            "choices": entry.metadata["choices"],
+            "metavar": None if entry.metadata["choices"] else entry.name.rpartition("_")[2].upper(),
+        }
+        if isinstance(entry.default, bool):
+            value = {"action": argparse.BooleanOptionalAction}
         group.add_argument(
             "--" + entry.name.replace("_", "-"),
             dest=f"{settings.__name__}.{entry.name}",
-            type=type(entry.default),
-            choices=entry.metadata["choices"],
-            metavar=None if entry.metadata["choices"] else entry.name.rpartition("_")[2].upper(),
+            **value,
             help=(entry.metadata["help"] + default).replace("%", "%%"),
         )
 

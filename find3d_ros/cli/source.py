@@ -17,7 +17,7 @@ T = TypeVar("T")
 def open_source(source: Path, args: argparse.Namespace) -> "Perception":
     from find3d_ros.perception import Perception
     from find3d_ros.recordings import open_recording
-    from find3d_ros.recordings.bag import is_bag
+    from find3d_ros.recordings.bag import BagRecording, is_bag
     from find3d_ros.recordings.gravity import up_of
 
     perception = Perception(config_from(args))
@@ -28,6 +28,8 @@ def open_source(source: Path, args: argparse.Namespace) -> "Perception":
             perception.scene.up = options.up
     else:
         recording = open_recording(source, options)
+        if isinstance(recording, BagRecording):
+            perception.scene.world_frame = recording.world_frame
         for frame in progress(recording, "Reading frames"):
             perception.scene.add(frame)
         if not perception.scene.snapshot().keyframes:

@@ -32,6 +32,6 @@ def describe_contact(
         approach = unit(level(pick.holder.points.mean(axis=0) - center, survey.up))
     sightings = element.instance.sightings
     score = float(pick.fit * (1 - np.exp(-element.strength / STRONG)))
-    stamp = max(sighting.keyframe.stamp for sighting in sightings)
+    stamp = max(sighting.keyframe.last_seen(sighting.box) for sighting in sightings)
     motion = motion_of_front(pick.front, survey) if pick.front else motion_of_object(pick.holder, element)
     return Segment(label, score, cloud, center, approach, stamp, len(sightings), view, motion)

@@ -37,7 +37,7 @@ class Sighting:
 
 
 def place(keyframe: Keyframe, boxes: np.ndarray, scores: np.ndarray, features: np.ndarray) -> list[Sighting]:
-    """Sightings for the (N, 4) boxes that have depth in or around them."""
+    """Sightings for the (N, 4) boxes that have depth in or around them, and show what is still there."""
     middle, sides = centre(boxes), boxes[:, 2:] - boxes[:, :2]
     pixels = middle[:, None] + GRID * sides[:, None]
     readings = keyframe.depth_at(pixels)
@@ -47,6 +47,7 @@ def place(keyframe: Keyframe, boxes: np.ndarray, scores: np.ndarray, features: n
         if (missing := np.isnan(depth)).any():
             wider = sides[missing] + reach * keyframe.camera.fx
             depth[missing] = _median(keyframe.depth_at(middle[missing, None] + GRID * wider[:, None]))
+    depth[keyframe.withholds(pixels).mean(axis=1) > 0.5] = np.nan
     sizes = sides / (keyframe.camera.fx, keyframe.camera.fy) * depth[:, None]
     belongs = np.abs(readings - depth[:, None]) < 0.6 * sizes.max(axis=1, keepdims=True)
     points = keyframe.unproject(pixels, np.where(belongs, readings, depth[:, None]))

@@ -33,7 +33,7 @@ class Survey:
         features = torch.from_numpy(np.concatenate([regions.features for regions in self._regions.values()]))
         self._features = features.to(models.runtime.device, models.runtime.dtype)
         self._scores: dict[str, np.ndarray] = {}
-        self._projections = np.stack([_projection(keyframe) for keyframe in self.keyframes])
+        self._projections = np.stack([keyframe.projection for keyframe in self.keyframes])
 
     def score(self, names: Sequence[str]) -> None:
         """Score every region for several names at once, which costs as much as for one."""
@@ -81,9 +81,10 @@ class Survey:
         projected = self._projections[indices, :, :3] @ point + self._projections[indices, :, 3]
         found = []
         for index, (x, y, z) in zip(indices.tolist(), projected.tolist(), strict=True):
-            depth = self.keyframes[index].depth
-            reading = depth[int(y / z * depth.shape[0]), int(x / z * depth.shape[1])] / MILLIMETRES
-            if not 0 < reading < 0.92 * z - 0.1:
+            depth, withheld = self.keyframes[index].depth, self.keyframes[index].withheld
+            pixel = int(y / z * depth.shape[0]), int(x / z * depth.shape[1])
+            current = withheld is None or not withheld[pixel]
+            if current and not 0 < depth[pixel] / MILLIMETRES < 0.92 * z - 0.1:
                 found.append(self.keyframes[index])
         return found
 
@@ -106,10 +107,3 @@ class Survey:
             [k.unproject(grid * (k.camera.width, k.camera.height)) @ self.up for k in sample]
         )
         return heights[np.isfinite(heights)]
-
-
-def _projection(keyframe: Keyframe) -> np.ndarray:
-    """The 3×4 matrix from world points to homogeneous image coordinates that run from 0 to 1."""
-    unit = keyframe.camera.resized(1, 1)
-    intrinsics = np.array([[unit.fx, 0, unit.cx + 0.5], [0, unit.fy, unit.cy + 0.5], [0, 0, 1]])
-    return intrinsics @ keyframe.camera_from_world[:3]

@@ -78,7 +78,8 @@ class SceneNode(ManagedNode):
     def diagnose(self) -> list[DiagnosticStatus]:
         keyframes = len(self._scene.snapshot().keyframes)
         summary = f"{keyframes} keyframes in {self.world_frame}."
-        statuses = [self.status("keyframes", DiagnosticStatus.OK, summary, keyframes=keyframes)]
+        counts = {"keyframes": keyframes, "jumps": self._scene.jumps}
+        statuses = [self.status("keyframes", DiagnosticStatus.OK, summary, **counts)]
         for name, camera in self.cameras.items():
             problem = self._problem(camera)
             level = DiagnosticStatus.WARN if problem else DiagnosticStatus.OK
@@ -106,8 +107,14 @@ class SceneNode(ManagedNode):
                 f"The camera is located in {world_frame!r}, but the scene is in {self.world_frame!r}. "
                 "Set world_frame, or clear the scene."
             )
+        jumps = self._scene.jumps
         if self._scene.add(frame):
             self._worker.scene_changed()
+        if self._scene.jumps != jumps:
+            message = (
+                f"Odometry jumped in {world_frame}, and the keyframes followed. Earlier answers are off."
+            )
+            self.get_logger().info(message, throttle_duration_sec=5.0)
         self._receipts.publish(header(world_frame, stamp))
 
     def _begin_scene(self, world_frame: str) -> None:

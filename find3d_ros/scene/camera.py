@@ -24,6 +24,11 @@ class Camera:
         if not (0 < self.fx < math.inf and 0 < self.fy < math.inf and math.isfinite(self.cx + self.cy)):
             raise InvalidData(f"{self} is not calibrated: focal lengths must be positive and finite.")
 
+    @property
+    def intrinsics(self) -> np.ndarray:
+        """fx, fy, cx, cy."""
+        return np.array([self.fx, self.fy, self.cx, self.cy], float)
+
     def project(self, points: np.ndarray) -> np.ndarray:
         """(..., 3) points in the optical frame to (..., 2) pixels; NaN for points behind the camera."""
         z = np.where(points[..., 2:] > 1e-6, points[..., 2:], np.nan)
@@ -56,6 +61,12 @@ def pose_matrix(position: np.ndarray, rotation: Rotation) -> np.ndarray:
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = rotation.as_matrix(), position
     return matrix
+
+
+def separation(poses: np.ndarray, pose: np.ndarray) -> np.ndarray:
+    """Metres between (..., 4, 4) poses and another, plus about what their turn amounts to at 1 m."""
+    squares = (poses - pose) ** 2
+    return np.sqrt(squares[..., :3, 3].sum(axis=-1)) + np.sqrt(squares[..., :3, :3].sum(axis=(-2, -1)) / 2)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

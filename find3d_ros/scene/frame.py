@@ -26,6 +26,10 @@ class Frame:
     """4×4 pose of the colour camera's optical frame."""
     camera_from_depth: np.ndarray = field(default_factory=lambda: np.eye(4))
     """4×4 pose of the depth camera in the colour camera's optical frame."""
+    world_from_odom: np.ndarray | None = None
+    """4×4 pose of the odometry frame, if the camera is located through one. Keyframes follow its jumps."""
+    robot: np.ndarray = field(default_factory=lambda: np.zeros((0, 7)))
+    """(N, 7) capsules around the robot's links: both ends, in the colour optical frame, and the radius."""
 
     def __post_init__(self) -> None:
         if self.color.ndim != 3 or self.color.shape[2] != 3 or self.color.dtype != np.uint8:
@@ -38,13 +42,18 @@ class Frame:
         _check_size("depth", self.depth, self.depth_camera)
         _check_rigid("camera pose", self.world_from_camera)
         _check_rigid("depth camera's offset", self.camera_from_depth)
+        if self.world_from_odom is not None:
+            _check_rigid("odometry frame's pose", self.world_from_odom)
+        if self.robot.shape[1:] != (7,) or not np.isfinite(self.robot).all():
+            raise InvalidData(f"The robot's capsules must be N×7 finite numbers, but are {self.robot.shape}.")
 
 
 def _check_size(name: str, image: np.ndarray, camera: Camera) -> None:
     height, width = image.shape[:2]
     if (width, height) != (camera.width, camera.height):
         raise InvalidData(
-            f"The {name} image is {width}×{height}, but its intrinsics are for {camera.width}×{camera.height}."
+            f"The {name} image is {width}×{height}, but its intrinsics are for "
+            f"{camera.width}×{camera.height}."
         )
     if not 0 < width * height <= MAX_IMAGE_PIXELS:
         raise InvalidData(

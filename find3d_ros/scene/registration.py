@@ -1,5 +1,6 @@
 """Depth as the colour camera would have measured it."""
 
+import cv2
 import numba
 import numpy as np
 
@@ -8,7 +9,12 @@ from find3d_ros.scene.frame import Frame
 MILLIMETRES = 1000.0
 
 
-def register_depth(frame: Frame, min_depth: float, max_depth: float) -> np.ndarray:
+def resample(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The same view at another (height, width), with no values blended."""
+    return cv2.resize(image, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def register_depth(frame: Frame, max_depth: float) -> np.ndarray:
     """uint16 millimetres, 0 for none, over the colour image's field of view.
 
     The result keeps the coarser of the two cameras' resolutions, so that warping leaves no cracks.
@@ -21,10 +27,9 @@ def register_depth(frame: Frame, min_depth: float, max_depth: float) -> np.ndarr
     registered = np.zeros((target.height, target.width), np.uint16)
     _warp(
         np.ascontiguousarray(frame.depth, np.float32),
-        np.array([source.fx, source.fy, source.cx, source.cy], float),
+        source.intrinsics,
         np.ascontiguousarray(frame.camera_from_depth, float),
-        np.array([target.fx, target.fy, target.cx, target.cy], float),
-        float(min_depth),
+        target.intrinsics,
         float(max_depth),
         registered,
     )
@@ -37,7 +42,6 @@ def _warp(
     source: np.ndarray,
     pose: np.ndarray,
     target: np.ndarray,
-    near: float,
     far: float,
     out: np.ndarray,
 ) -> None:
@@ -46,7 +50,7 @@ def _warp(
         row = (v - source[3]) / source[1]
         for u in range(depth.shape[1]):
             d = depth[v, u]
-            if not (d > near and d <= far):  # Also false for NaN.
+            if not 0 < d <= far:  # Also false for NaN.
                 continue
             x = (pose[0, 0] * columns[u] + pose[0, 1] * row + pose[0, 2]) * d + pose[0, 3]
             y = (pose[1, 0] * columns[u] + pose[1, 1] * row + pose[1, 2]) * d + pose[1, 3]

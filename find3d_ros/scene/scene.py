@@ -1,25 +1,36 @@
-"""The keyframe buffer: decides which frames to keep, and hands out immutable snapshots."""
+"""The scene: decides which frames to keep, keeps them true, and hands out immutable snapshots."""
 
 import threading
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from find3d_ros.config import SceneConfig
 from find3d_ros.errors import InvalidData, InvalidRequest
 from find3d_ros.results import Cloud
+from find3d_ros.scene.buffer import Buffer
 from find3d_ros.scene.camera import unit
-from find3d_ros.scene.coverage import Coverage, view_cells
+from find3d_ros.scene.changes import contradicts, is_redundant, overlapping, revised
+from find3d_ros.scene.coverage import sampled, view_cells
 from find3d_ros.scene.frame import Frame
+from find3d_ros.scene.glance import Glance
 from find3d_ros.scene.keyframe import Keyframe, sharpness
-from find3d_ros.scene.registration import MILLIMETRES
+from find3d_ros.scene.loop_closure import Odometry, shares_of_jump
+from find3d_ros.scene.robot import robot_pixels
 from find3d_ros.scene.voxels import VoxelCloud
 
 CLOUD_SHARE = 0.3
 """Of the memory cap. Keyframes and their layers have the rest."""
 SAME_VIEW = 0.8
 SHARPER = 1.4
+NEIGHBOURS = 6
+"""How many keyframes a frame that shows nothing new is compared with."""
+SAME_VIEWPOINT = 0.15
+"""Metres of `separation`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,71 +41,78 @@ class Snapshot:
     """(3,) unit vector against gravity."""
     world_frame: str = ""
     revision: int = 0
-    """Changes whenever the keyframes or `up` do."""
+    """Changes whenever the keyframes or `up` do, but not when a keyframe is indexed or confirmed."""
 
 
 class Scene:
-    """Safe to use from several threads. No method waits for a query."""
+    """Safe to use from several threads. No method waits for a query, and `snapshot` waits for nothing."""
 
     def __init__(self, config: SceneConfig | None = None) -> None:
         self.config = config or SceneConfig()
-        self.world_frame = ""
         cap = self.config.max_memory_mb * 2**20
         self.max_keyframe_bytes = int(cap * (1 - CLOUD_SHARE))
-        self._lock, self._cloud_lock = threading.RLock(), threading.Lock()
+        self.jumps = 0
+        """How often the keyframes have followed a jump of the world frame."""
+        self._lock, self._cloud_lock = threading.Lock(), threading.Lock()
         self._voxels = VoxelCloud(self.config.voxel_size, int(cap * CLOUD_SHARE))
-        self._coverage = Coverage()
-        self._up = np.array([0.0, 0.0, 1.0])
-        self._revision = 0
-        self._bytes = 0
+        self._buffer, self._odometry = Buffer(self.max_keyframe_bytes), Odometry()
+        self._compared: WeakKeyDictionary[Keyframe, float] = WeakKeyDictionary()
+        self._snapshot = Snapshot((), np.array([0.0, 0.0, 1.0]))
 
     @property
     def up(self) -> np.ndarray:
-        return self._up
+        return self._snapshot.up
 
     @up.setter
     def up(self, direction: Sequence[float] | np.ndarray) -> None:
-        vector = np.asarray(direction, float)
-        if vector.shape != (3,) or not np.isfinite(vector).all() or not vector.any():
-            raise InvalidRequest(f"`up` must be three finite numbers, not all zero, but is {direction}.")
         with self._lock:
-            self._up = unit(vector)
-            self._revision += 1
+            self._publish(up=_checked_up(direction))
+
+    @property
+    def world_frame(self) -> str:
+        return self._snapshot.world_frame
+
+    @world_frame.setter
+    def world_frame(self, name: str) -> None:
+        with self._lock:
+            self._snapshot = replace(self._snapshot, world_frame=name)
 
     def add(self, frame: Frame) -> bool:
-        """Keep the frame if it shows something new, or shows the last view more sharply."""
-        world_from_depth = frame.world_from_camera @ frame.camera_from_depth
-        cells = view_cells(frame.depth, frame.depth_camera, world_from_depth, self.config.max_depth)
-        if not len(cells):
-            return False
-        with self._lock:
-            novel = self._coverage.novelty(cells) >= self.config.min_novelty
-            outdone = None if novel else self._outdone_by(frame, cells)
-            if not novel and not outdone:
+        """Keep the frame if it shows something new or changed, or shows the last view more sharply."""
+        with self._editing():
+            frame, jump = self._odometry.follow(frame)
+            if jump is not None:
+                self._buffer.move(jump, shares_of_jump(self._buffer.keyframes, jump, self._glance(frame)))
+                self.jumps += 1
+            cells = self._cells(frame)
+            if not len(cells):
                 return False
-            if outdone:
-                self._remove(outdone)
-            self._insert(Keyframe.from_frame(frame, self.config.min_depth, self.config.max_depth), cells)
-            self._evict()
+            changed = self._shows_change(frame)
+            if not changed and self._buffer.coverage.novelty(cells) < self.config.min_novelty:
+                if not (outdone := self._outdone_by(frame, cells)):
+                    return False
+                self._buffer.remove(outdone.id)
+            keyframe = Keyframe.from_frame(frame, self.config.min_depth, self.config.max_depth)
+            older = self._buffer.keyframes
+            self._buffer.put(keyframe, cells)
+            if changed:
+                self._compared[keyframe] = frame.stamp
+            if self.config.track_changes and older:
+                self._revise(older, self._glance(frame))
         return True
 
     def attach(self, keyframe: Keyframe, layers: Mapping[str, np.ndarray]) -> None:
         """Set a keyframe's layers, within the memory cap."""
-        with self._lock:
-            before = keyframe.nbytes
-            object.__setattr__(keyframe, "layers", dict(layers))
-            if keyframe in self._coverage.cells:
-                self._bytes += keyframe.nbytes - before
-                self._evict()
+        with self._editing():
+            self._buffer.attach(keyframe, layers)
 
     def snapshot(self) -> Snapshot:
-        with self._lock:
-            return Snapshot(tuple(self._coverage.cells), self._up, self.world_frame, self._revision)
+        return self._snapshot
 
     def cloud(self) -> Cloud:
         """One point per voxel. Keyframes are fused here, not at intake."""
         with self._cloud_lock:
-            self._voxels.update(self.snapshot().keyframes)
+            self._voxels.update(self._snapshot.keyframes)
             return self._voxels.cloud()
 
     def restore(self, snapshot: Snapshot) -> None:
@@ -105,42 +123,76 @@ class Scene:
             raise InvalidData(
                 f"This scene does not fit the memory cap. Set max_memory_mb to {needed} or more."
             )
-        cells = [
-            view_cells(k.depth / np.float32(MILLIMETRES), k.depth_camera, k.world_from_camera, np.inf)
-            for k in snapshot.keyframes
-        ]
+        up, buffer = _checked_up(snapshot.up), Buffer(self.max_keyframe_bytes)
+        for keyframe in snapshot.keyframes:
+            buffer.put(keyframe)
         with self._lock:
-            self.up = snapshot.up
-            self.clear()
-            self.world_frame = snapshot.world_frame
-            for keyframe, own in zip(snapshot.keyframes, cells, strict=True):
-                self._insert(keyframe, own)
+            self._buffer, self._odometry = buffer, Odometry()
+            self._publish(up=up, world_frame=snapshot.world_frame)
 
     def clear(self) -> None:
+        self.restore(replace(self._snapshot, keyframes=()))
+
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
+        """Readers see the result of an edit, and never its steps."""
         with self._lock:
-            self._coverage, self._bytes = Coverage(), 0
-            self._revision += 1
+            before = self._buffer.edits
+            yield
+            self._buffer.evict()
+            if self._buffer.edits != before:
+                self._publish()
+
+    def _publish(self, **changes: Any) -> None:
+        revision = self._snapshot.revision + 1
+        self._snapshot = replace(
+            self._snapshot, keyframes=self._buffer.keyframes, revision=revision, **changes
+        )
+
+    def _glance(self, frame: Frame) -> Glance:
+        return Glance.of_frame(frame, self.config.min_depth, self.config.max_depth)
+
+    def _cells(self, frame: Frame) -> np.ndarray:
+        depth, camera = sampled(frame.depth, frame.depth_camera)
+        robot = robot_pixels(depth, camera, frame.robot, self.config.min_depth, frame.camera_from_depth)
+        pose = self._buffer.grid_from_world @ frame.world_from_camera @ frame.camera_from_depth
+        return view_cells(np.where(depth <= self.config.max_depth, depth, 0), camera, pose, robot)
+
+    def _shows_change(self, frame: Frame) -> bool:
+        """Each viewpoint is compared once in `change_period`, which bounds what a passer-by can cost."""
+        nearest = self._buffer.nearest(frame.world_from_camera, NEIGHBOURS)
+        if (
+            not nearest
+            or abs(frame.stamp - self._compared.get(nearest[0], np.inf)) < self.config.change_period
+        ):
+            return False
+        self._compared[nearest[0]] = frame.stamp
+        return contradicts(self._glance(frame), frame.stamp, nearest) and self.config.track_changes
 
     def _outdone_by(self, frame: Frame, cells: np.ndarray) -> Keyframe | None:
-        last = next(reversed(self._coverage.cells))
-        same_view = self._coverage.similarity(last, cells) >= SAME_VIEW
-        return last if same_view and sharpness(frame.color) > SHARPER * last.sharpness else None
+        last = self._buffer.keyframes[-1]
+        same_view = self._buffer.coverage.similarity(last.id, cells) >= SAME_VIEW
+        if not same_view or sharpness(frame.color) <= SHARPER * last.sharpness:
+            return None
+        # A passer-by in a striped shirt is sharp too.
+        return None if contradicts(self._glance(frame), frame.stamp, [last]) else last
 
-    def _insert(self, keyframe: Keyframe, cells: np.ndarray) -> None:
-        self._coverage.add(keyframe, cells)
-        self._bytes += keyframe.nbytes
-        self._revision += 1
+    def _revise(self, older: Sequence[Keyframe], glance: Glance) -> None:
+        amended = []
+        for index in overlapping(glance, np.array([keyframe.projection for keyframe in older])):
+            if (keyframe := revised(older[index], glance)) is not older[index]:
+                self._buffer.put(keyframe)
+                amended.append(keyframe)
+        for keyframe in reversed(amended):
+            peers = self._buffer.nearest(keyframe.world_from_camera, NEIGHBOURS, SAME_VIEWPOINT)
+            if keyframe.withheld is not None and is_redundant(
+                keyframe, [k for k in peers if k is not keyframe]
+            ):
+                self._buffer.remove(keyframe.id)
 
-    def _remove(self, keyframe: Keyframe) -> None:
-        self._coverage.remove(keyframe)
-        self._bytes -= keyframe.nbytes
-        self._revision += 1
 
-    def _evict(self) -> None:
-        if self._bytes <= self.max_keyframe_bytes:
-            return
-        # Going a little below the cap spreads the cost of ranking over several frames.
-        for keyframe in self._coverage.least_needed():
-            self._remove(keyframe)
-            if self._bytes <= 0.97 * self.max_keyframe_bytes:
-                return
+def _checked_up(direction: Sequence[float] | np.ndarray) -> np.ndarray:
+    vector = np.asarray(direction, float)
+    if vector.shape != (3,) or not np.isfinite(vector).all() or not vector.any():
+        raise InvalidRequest(f"`up` must be three finite numbers, not all zero, but is {direction}.")
+    return unit(vector)

@@ -12,7 +12,7 @@ import numpy as np
 
 from find3d_ros.errors import InvalidData
 from find3d_ros.scene.camera import Camera
-from find3d_ros.scene.keyframe import Keyframe
+from find3d_ros.scene.keyframe import TILES, Keyframe
 from find3d_ros.scene.scene import Snapshot
 
 FORMAT = "find3d-scene"
@@ -59,7 +59,9 @@ def _write(snapshot: Snapshot, archive: zipfile.ZipFile) -> None:
     entries = []
     for number, keyframe in enumerate(snapshot.keyframes):
         layers = keyframe.layers
-        arrays = {"jpeg": keyframe.jpeg, "depth": keyframe.depth}
+        arrays = {"jpeg": keyframe.jpeg, "depth": keyframe.depth, "confirmed": keyframe.confirmed.copy()}
+        if keyframe.withheld is not None:
+            arrays["withheld"] = keyframe.withheld
         arrays |= {f"layer{index}": layer for index, layer in enumerate(layers.values())}
         for name, array in arrays.items():
             with archive.open(f"{number}/{name}.npy", "w") as member:
@@ -71,6 +73,7 @@ def _write(snapshot: Snapshot, archive: zipfile.ZipFile) -> None:
                 "world_from_camera": keyframe.world_from_camera.tolist(),
                 "sharpness": keyframe.sharpness,
                 "layers": list(layers),
+                "withheld": keyframe.withheld is not None,
             }
         )
     manifest = {"format": FORMAT, "version": VERSION, "world_frame": snapshot.world_frame}
@@ -97,10 +100,13 @@ def _read(archive: zipfile.ZipFile) -> Snapshot:
         jpeg, depth = array(number, "jpeg"), array(number, "depth")
         if depth.dtype != np.uint16 or depth.ndim != 2 or not depth.size or jpeg.dtype != np.uint8:
             raise ValueError(f"keyframe {number} holds arrays of the wrong kind")
+        withheld = array(number, "withheld") if entry["withheld"] else None
+        if withheld is not None and (withheld.dtype, withheld.shape) != (depth.dtype, depth.shape):
+            raise ValueError(f"keyframe {number} withholds readings that it cannot have")
+        confirmed = array(number, "confirmed").astype(float).reshape(TILES)
         pose = np.array(entry["world_from_camera"], float).reshape(4, 4)
         layers = {name: array(number, f"layer{index}") for index, name in enumerate(entry["layers"])}
         camera = Camera(**entry["camera"])
-        keyframes.append(
-            Keyframe(float(entry["stamp"]), camera, pose, jpeg, depth, entry["sharpness"], layers)
-        )
+        stamp, sharpness = float(entry["stamp"]), float(entry["sharpness"])
+        keyframes.append(Keyframe(stamp, camera, pose, jpeg, depth, sharpness, layers, withheld, confirmed))
     return Snapshot(tuple(keyframes), np.array(manifest["up"], float), str(manifest["world_frame"]))

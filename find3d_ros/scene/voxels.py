@@ -21,7 +21,7 @@ MAX_LOAD = 0.7
 
 
 class VoxelCloud:
-    """A hash table of voxels. Where it would outgrow `max_bytes`, it starts over with voxels twice as large."""
+    """A hash table of voxels. Where it would outgrow `max_bytes`, it starts over with larger voxels."""
 
     def __init__(self, voxel_size: float, max_bytes: int) -> None:
         self._finest = voxel_size
@@ -75,7 +75,7 @@ class VoxelCloud:
         view = (
             keyframe.depth,
             color,
-            np.array([camera.fx, camera.fy, camera.cx, camera.cy], float),
+            camera.intrinsics,
             grid_from_camera / self.voxel_size,
             camera.fx * self.voxel_size,
         )

@@ -13,7 +13,7 @@ from find3d_ros.scene.frame import Frame
 from find3d_ros.streams.headers import SECOND, stamp_of
 from find3d_ros.streams.images import decode_color, decode_depth
 from find3d_ros.streams.lens import read_lens
-from find3d_ros.streams.locator import Locator
+from find3d_ros.streams.locator import Locator, Placement
 from find3d_ros.streams.pairing import Pairing
 from find3d_ros.streams.settings import CameraConfig
 from find3d_ros.streams.track import NoTransform
@@ -55,7 +55,7 @@ class Intake:
             return
         for pair in list(self._pairs):
             try:
-                poses = self.locator.locate(*pair)
+                placement = self.locator.locate(*pair)
             except NoTransform as error:
                 self._obstacle = str(error)
                 continue
@@ -63,7 +63,7 @@ class Intake:
             while self._pairs.popleft() is not pair:
                 pass
             try:
-                frame = self._frame(*pair, *poses)
+                frame = self._frame(*pair, placement)
             except InvalidData as error:
                 self.refuse(str(error))
                 continue
@@ -91,12 +91,10 @@ class Intake:
         self.counts["refused"] += 1
         self._obstacle = reason
 
-    def _frame(self, color: Any, depth: Any, world_from_camera: np.ndarray, offset: np.ndarray) -> Frame:
+    def _frame(self, color: Any, depth: Any, placement: Placement) -> Frame:
         pixels, camera = self._undistorted("color", color)
         metres, depth_camera = self._undistorted("depth", depth)
-        return Frame(
-            stamp_of(color) / SECOND, pixels, metres, camera, depth_camera, world_from_camera, offset
-        )
+        return Frame(stamp_of(color) / SECOND, pixels, metres, camera, depth_camera, *placement)
 
     def _undistorted(self, kind: str, message: Any) -> tuple[np.ndarray, Camera]:
         try:

@@ -1,6 +1,6 @@
 """Where a camera was when it took an image: from a pose topic, from TF, or from both."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,10 +20,20 @@ POSE_TYPES = (
 BODY_FROM_OPTICAL = pose_from_numbers((0, 0, 0, -0.5, 0.5, -0.5, 0.5))
 
 
+class Placement(NamedTuple):
+    """The fields of a `Frame` that come from poses."""
+
+    world_from_camera: np.ndarray
+    camera_from_depth: np.ndarray
+    world_from_odom: np.ndarray | None
+    robot: np.ndarray
+
+
 class Locator:
     def __init__(self, config: CameraConfig, tree: TransformTree, world_frame: str, pose_topic: str) -> None:
         """An empty `world_frame` means that of the pose topic, or `map` with TF alone."""
         self._config = config
+        self._capsules = config.capsules()
         self._tree = tree
         self._world_frame = frame_name(world_frame)
         self._topic = pose_topic
@@ -43,8 +53,8 @@ class Locator:
         pose = getattr(message.pose, "pose", message.pose)
         self._track.add(stamp_of(message), pose_numbers(pose.position, pose.orientation))
 
-    def locate(self, color: Any, depth: Any) -> tuple[np.ndarray, np.ndarray]:
-        """`world_from_camera` and `camera_from_depth` of a pair of images, each at its own stamp."""
+    def locate(self, color: Any, depth: Any) -> Placement:
+        """Of a pair of images, each at its own stamp."""
         color_frame, depth_frame = (self._config.image_frame or frame_of(image) for image in (color, depth))
         world_from_camera = self._world_from_optical(color_frame, stamp_of(color))
         camera_from_depth = np.eye(4)
@@ -60,7 +70,26 @@ class Locator:
         if stamp_of(depth) != stamp_of(color):
             moved = np.linalg.inv(world_from_camera) @ self._world_from_optical(color_frame, stamp_of(depth))
             camera_from_depth = moved @ camera_from_depth
-        return world_from_camera, camera_from_depth
+        at = color_frame, stamp_of(color)
+        return Placement(world_from_camera, camera_from_depth, self._world_from_odom(*at), self._robot(*at))
+
+    def _world_from_odom(self, frame: str, stamp: int) -> np.ndarray | None:
+        """None unless the odometry frame, with or without a prefix, lies between camera and world."""
+        above_world = self._tree.ancestors(self.world_frame)
+        for name in self._tree.ancestors(frame if self._track is None else self._parent):
+            if name not in above_world and f"/{name}".endswith(f"/{frame_name(self._config.odom_frame)}"):
+                return self._tree.lookup(self.world_frame, name, stamp, self._config.max_pose_gap)
+        return None
+
+    def _robot(self, frame: str, stamp: int) -> np.ndarray:
+        def origin(link: str) -> np.ndarray:
+            return np.linalg.inv(self._from_optical(link, frame, stamp))[:3, 3]
+
+        try:
+            capsules = [(*origin(start), *origin(end), radius) for start, end, radius in self._capsules]
+        except NoTransform as error:
+            raise NoTransform(f"A frame in exclude cannot be located. {error}") from error
+        return np.array(capsules, float).reshape(-1, 7)
 
     def _world_from_optical(self, frame: str, stamp: int) -> np.ndarray:
         max_gap = self._config.max_pose_gap

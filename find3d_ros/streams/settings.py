@@ -7,6 +7,7 @@ from typing import Any
 
 from find3d_ros.config import Settings, setting
 from find3d_ros.errors import InvalidRequest
+from find3d_ros.streams.headers import frame_name
 
 OPTICAL_POSE = "optical_pose"
 """Poses on a topic of this name are, by this package's convention, those of the colour optical frame."""
@@ -70,6 +71,13 @@ class CameraConfig(Settings):
     )
     pose_frame: str = setting("", "The frame that those poses locate, or 'optical' for the colour camera's.")
     mount: str = setting("", "'x y z qx qy qz qw': the optical frame in that frame, in place of TF.")
+    odom_frame: str = setting(
+        "odom", "The frame whose jumps in the world frame the keyframes follow; empty for none."
+    )
+    exclude: str = setting(
+        "",
+        "The robot in TF: balls 'frame radius' and capsules 'frame frame radius', joined by ';'.",
+    )
     max_skew: float = setting(
         0.01, "Largest gap between paired colour and depth stamps, in seconds.", within=(0.0, 1.0)
     )
@@ -86,6 +94,19 @@ class CameraConfig(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.mount_pose()
+        self.capsules()
+
+    def capsules(self) -> list[tuple[str, str, float]]:
+        """The two frames and the radius of each volume in `exclude`."""
+        found = []
+        for words in filter(None, map(str.split, self.exclude.split(";"))):
+            if len(words) not in (2, 3) or not re.fullmatch(r"\d*\.?\d+", words[-1]):
+                raise InvalidRequest(
+                    f"exclude has {' '.join(words)!r}; use one or two frames and a radius in metres, as in "
+                    "'elbow wrist 0.08; gripper 0.12'."
+                )
+            found.append((frame_name(words[0]), frame_name(words[-2]), float(words[-1])))
+        return found
 
     def mount_pose(self) -> tuple[float, ...]:
         """The seven numbers of `mount`, or none."""

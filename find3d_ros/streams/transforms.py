@@ -37,8 +37,12 @@ class TransformTree:
             self._parents[child], self._links[child] = parent, pose
 
     def root(self, frame: str) -> str:
+        return self.ancestors(frame)[-1]
+
+    def ancestors(self, frame: str) -> list[str]:
+        """From the frame itself up to its root."""
         with self._lock:
-            return self._lineage(frame)[-1]
+            return self._lineage(frame)
 
     def newest(self, target: str, source: str) -> int | None:
         """The last stamp at which `lookup` works; None if the two frames never move apart."""

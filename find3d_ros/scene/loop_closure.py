@@ -1,0 +1,75 @@
+"""Following the jumps of `map` -> `odom` (REP 105), which a loop closure or a relocalisation makes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from find3d_ros.scene.camera import pose_matrix, separation
+from find3d_ros.scene.frame import Frame
+from find3d_ros.scene.glance import Glance
+from find3d_ros.scene.keyframe import Keyframe
+
+JUMP = 0.05
+"""Metres within `WINDOW`. Slower corrections only cancel odometry's drift, and move no keyframe."""
+WINDOW = 2.0
+"""Seconds. Interpolation spreads a jump over the frames between two transforms."""
+STILL = 0.005
+MIN_VOTES = 100
+"""Pixels of a glance."""
+
+
+class Odometry:
+    """The odometry frame's place in the world, as the keyframes have it."""
+
+    def __init__(self) -> None:
+        self._world_from_odom: np.ndarray | None = None
+        self._stamp = 0.0
+        self._jumped = False
+
+    def follow(self, frame: Frame) -> tuple[Frame, np.ndarray | None]:
+        """The frame in today's world and, if it brings a jump, the 4×4 `new_from_old` world."""
+        if frame.world_from_odom is None:
+            return frame, None
+        age = frame.stamp - self._stamp
+        if self._world_from_odom is None or age < -WINDOW:  # A restarted clock is no loop closure.
+            self._world_from_odom, self._stamp, self._jumped = frame.world_from_odom, frame.stamp, False
+            return frame, None
+        old_from_new = self._world_from_odom @ np.linalg.inv(frame.world_from_odom)
+        before = old_from_new @ frame.world_from_camera
+        if age < 0:  # Another camera has overtaken this one.
+            return replace(frame, world_from_camera=before), None
+        least = STILL if self._jumped and age < WINDOW else JUMP
+        jumped = bool(separation(before, frame.world_from_camera) > least)
+        if jumped or age >= WINDOW:
+            self._world_from_odom, self._stamp, self._jumped = frame.world_from_odom, frame.stamp, jumped
+        return frame, np.linalg.inv(old_from_new) if jumped else None
+
+
+def shares_of_jump(keyframes: Sequence[Keyframe], new_from_old: np.ndarray, new: Glance) -> np.ndarray:
+    """How much of a jump each keyframe makes, from 0 to 1, given the first look after it.
+
+    Recent keyframes share the robot's error, and move with it. Those that the loop closed on were right all
+    along, which shows in how well they fit the new look. The path between is bent evenly.
+    """
+    first_moved = len(keyframes) - 1
+    for index in reversed(range(len(keyframes))):
+        old = Glance.of_keyframe(keyframes[index])
+        moved = replace(old, world_from_camera=new_from_old @ old.world_from_camera)
+        stay, move = (np.count_nonzero(each.judged_by(new).same) for each in (old, moved))
+        if stay > 1.5 * move + MIN_VOTES:
+            return np.clip((np.arange(len(keyframes)) - index) / max(1, first_moved - index), 0, 1)
+        if move > 1.5 * stay + MIN_VOTES:
+            first_moved = index
+    return np.ones(len(keyframes))
+
+
+def corrected(pose: np.ndarray, new_from_old: np.ndarray, share: float) -> np.ndarray:
+    """A pose that makes `share` of the jump."""
+    target = new_from_old @ pose
+    if share == 1:
+        return target
+    turn = Rotation.from_rotvec(share * Rotation.from_matrix(new_from_old[:3, :3]).as_rotvec())
+    position = pose[:3, 3] + share * (target - pose)[:3, 3]
+    return pose_matrix(position, turn * Rotation.from_matrix(pose[:3, :3]))
