@@ -11,10 +11,13 @@ endforeach()
 
 rosidl_generate_interfaces(${PROJECT_NAME}
   msg/ErrorCode.msg
+  msg/Motion.msg
   msg/Segment.msg
+  srv/FindParts.srv
   srv/FunctionalSegment.srv
   srv/LoadScene.srv
   srv/SaveScene.srv
+  action/FindParts.action
   action/FunctionalSegment.action
   DEPENDENCIES ${message_packages}
 )

@@ -4,7 +4,7 @@
   <name>find3d_ros</name>
   <version>0.1.0</version>
   <description>From a task or a part name to the 3D points that a robot should act on</description>
-  <maintainer email="maintainers@example.org">The find3d_ros authors</maintainer>
+  <maintainer email="maintainers@users.noreply.find3dros.example">Find3dros maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <buildtool_depend>ament_cmake</buildtool_depend>
@@ -18,6 +18,7 @@
   <depend>std_msgs</depend>
 
   <!-- torch and the other libraries in pyproject.toml come from pip. -->
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
@@ -31,6 +32,10 @@
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>tf2_ros_py</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+
+  <test_depend>lifecycle_msgs</test_depend>
+  <test_depend>rmw_fastrtps_cpp</test_depend>
+  <test_depend>rosgraph_msgs</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

@@ -20,12 +20,16 @@
 
     # Edge of a cloud voxel, in metres.
     voxel_size: 0.01
-    # Nearer readings are ignored, in metres.
-    min_depth: 0.15
+    # What is nearer counts as the robot, in metres.
+    min_depth: 0.25
     # Farther readings are ignored, in metres.
     max_depth: 5.0
     # Share of a frame that must be new, or seen anew, to make it a keyframe.
     min_novelty: 0.2
+    # Withdraw what a later look shows to have moved.
+    track_changes: true
+    # Between comparisons of one view with the scene, in seconds.
+    change_period: 0.5
     # Cap on keyframes, their index and the cloud together, in MiB.
     max_memory_mb: 2048
 
@@ -58,6 +62,10 @@
       pose_frame: ""
       # 'x y z qx qy qz qw': the optical frame in that frame, in place of TF.
       mount: ""
+      # The frame whose jumps in the world frame the keyframes follow; empty for none.
+      odom_frame: "odom"
+      # The robot in TF: balls 'frame radius' and capsules 'frame frame radius', joined by ';'.
+      exclude: ""
       # Largest gap between paired colour and depth stamps, in seconds.
       max_skew: 0.01
       # Longest gap to interpolate a moving pose across, in seconds.
@@ -73,6 +81,18 @@
     max_queue: 4
     # For a request that sets none, in seconds.
     timeout: 600.0
+
+    obstacles:
+      # Frame of obstacle_cloud, where its rays start; empty for the first camera's.
+      frame: ""
+      # Kept clear around the last answer, in metres.
+      padding: 0.06
+      # Farther points are left out, in metres from that frame.
+      reach: 2.5
+      # Between its points, in metres.
+      spacing: 0.02
+      # Between its messages, in seconds.
+      period: 1.0
 
     models:
       # The set of models to use. One of: small, large, paper.

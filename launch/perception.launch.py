@@ -23,7 +23,7 @@ OPTIONS = {
     "namespace": ("", "Moves the nodes with all their topics and services."),
     "use_sim_time": ("false", "Follow /clock."),
     "rviz": ("false", "Also start RViz."),
-    "demo": ("false", "Play the room that ships with the package, and ask for a drawer."),
+    "demo": ("false", "Play the room that ships with the package, and ask for a drawer and a mug's handle."),
 }
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Quaternion
+from geometry_msgs.msg import Point, Pose, Quaternion
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CameraInfo, Image, PointCloud2, PointField
 from std_msgs.msg import Header
@@ -29,9 +29,14 @@ def xyz(kind: Any, vector: np.ndarray) -> Any:
     return kind(x=float(vector[0]), y=float(vector[1]), z=float(vector[2]))
 
 
-def quaternion(pose: np.ndarray) -> Quaternion:
-    x, y, z, w = map(float, Rotation.from_matrix(pose[:3, :3]).as_quat())
+def quaternion(pose: np.ndarray, digits: int = 15) -> Quaternion:
+    x, y, z, w = map(float, Rotation.from_matrix(pose[:3, :3]).as_quat().round(digits))
     return Quaternion(x=x, y=y, z=z, w=w)
+
+
+def pose_message(pose: np.ndarray, digits: int = 15) -> Pose:
+    """From a 4×4 transform."""
+    return Pose(position=xyz(Point, pose[:3, 3].round(digits)), orientation=quaternion(pose, digits))
 
 
 def cloud_message(header: Header, cloud: Cloud, **extra: np.ndarray) -> PointCloud2:

@@ -3,53 +3,78 @@
 from collections.abc import Sequence
 
 import numpy as np
-from geometry_msgs.msg import Point, Vector3
 from rclpy.node import Node
-from rclpy.publisher import Publisher
 from sensor_msgs.msg import Image, PointCloud2
-from std_msgs.msg import ColorRGBA, Header
+from std_msgs.msg import Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from find3d_ros.output.palette import colour_of
-from find3d_ros.output.picture import draw_answer
-from find3d_ros.results import Answer, Cloud, Segment
-from find3d_ros.ros.conversions import cloud_message, header, image_message, xyz
+from find3d_ros.output.picture import draw_answer, draw_views
+from find3d_ros.parts.answer import PartsAnswer
+from find3d_ros.parts.export import draw_parts
+from find3d_ros.results import Answer, Cloud, Segment, Status, View
+from find3d_ros.ros.conversions import cloud_message, header, image_message
+from find3d_ros.ros.markers import legend, segment_markers
 from find3d_ros.ros.replies import last_sighting
 from find3d_ros.ros.runtime import LATCHED
 
-ARROW_LENGTH = 0.2
+Z = np.array([0.0, 0.0, 1.0])
 
 
 class Display:
     def __init__(self, node: Node) -> None:
+        self._functional_mask = node.create_publisher(PointCloud2, "functional_mask", LATCHED)
+        self._part_masks = node.create_publisher(PointCloud2, "part_masks", LATCHED)
         self._markers = node.create_publisher(MarkerArray, "segment_markers", LATCHED)
         self._overlay = node.create_publisher(Image, "segment_overlay", LATCHED)
 
-    def show(self, answer: Answer, world_frame: str, masks: Publisher) -> None:
-        stamped = header(world_frame, last_sighting(answer))
-        markers = [Marker(header=stamped, action=Marker.DELETEALL)]
-        for number, segment in enumerate(answer.segments):
-            markers += _markers(stamped, segment, number)
-        masks.publish(_mask_message(stamped, answer.segments))
+    def show_functional(self, answer: Answer, frame: str) -> None:
+        """A colour per segment."""
+        stamped, labels = header(frame, last_sighting(answer)), range(len(answer.segments))
+        self._functional_mask.publish(_mask(stamped, answer.segments, labels))
+        self._annotate(stamped, _markers(answer.segments, labels), draw_answer(answer))
+
+    def show_parts(self, answer: PartsAnswer, frame: str) -> None:
+        """A colour per part. The candidates of an ambiguous answer are no parts, and get markers only."""
+        stamped = header(frame, last_sighting(answer))
+        if answer.status is Status.OK:
+            labels = [answer.parts.index(segment.label) for segment in answer.segments]
+            self._part_masks.publish(_mask(stamped, answer.segments, labels))
+            names = legend(answer.parts, answer.cloud.points, Z if answer.up is None else answer.up)
+            markers = _markers(answer.segments, labels) + names
+            views = [_view_of(part, answer.segments) for part in answer.parts]
+        else:
+            self._part_masks.publish(_mask(stamped, (), ()))
+            markers = _markers(answer.segments, range(len(answer.segments)))
+            views = [segment.best_view for segment in answer.segments]
+        title = f"{answer.object}, by {answer.method}"
+        picture = draw_views(title, answer.status, answer.reason, views) if any(views) else draw_parts(answer)
+        self._annotate(stamped, markers, picture)
+
+    def _annotate(self, stamped: Header, markers: list[Marker], picture: np.ndarray) -> None:
+        markers = [Marker(action=Marker.DELETEALL), *markers]
+        for number, marker in enumerate(markers):
+            marker.header, marker.id = stamped, number
         self._markers.publish(MarkerArray(markers=markers))
-        self._overlay.publish(image_message(stamped, draw_answer(answer)))
+        self._overlay.publish(image_message(stamped, picture))
 
 
-def _mask_message(stamped: Header, segments: Sequence[Segment]) -> PointCloud2:
+def _mask(stamped: Header, segments: Sequence[Segment], labels: Sequence[int]) -> PointCloud2:
     points = np.concatenate([np.empty((0, 3)), *(segment.cloud.points for segment in segments)])
-    label = np.repeat(np.arange(len(segments)), [len(segment.cloud) for segment in segments])
-    score = np.array([segment.score for segment in segments], float)[label]
-    colors = np.array([colour_of(number) for number in range(len(segments))], np.uint8).reshape(-1, 3)
-    return cloud_message(stamped, Cloud(points, colors[label]), label=label, score=score)
+    owner = np.repeat(np.arange(len(segments)), [len(segment.cloud) for segment in segments])
+    colors = np.array([colour_of(label) for label in labels], np.uint8).reshape(-1, 3)
+    label, score = np.array(labels, int), np.array([segment.score for segment in segments], float)
+    return cloud_message(stamped, Cloud(points, colors[owner]), label=label[owner], score=score[owner])
 
 
-def _markers(stamped: Header, segment: Segment, number: int) -> list[Marker]:
-    """An arrow along the approach, and a caption at its tail."""
-    red, green, blue = (channel / 255 for channel in colour_of(number))
-    common = {"header": stamped, "id": number, "color": ColorRGBA(r=red, g=green, b=blue, a=1.0)}
-    tail, tip = (xyz(Point, segment.center - segment.approach * back) for back in (ARROW_LENGTH, 0.03))
-    arrow = Marker(**common, ns="approach", type=Marker.ARROW, points=[tail, tip])
-    arrow.scale = Vector3(x=0.01, y=0.025, z=0.04)
-    caption = Marker(**common, ns="label", type=Marker.TEXT_VIEW_FACING)
-    caption.text, caption.pose.position, caption.scale.z = f"{segment.label}\n{segment.score:.2f}", tail, 0.05
-    return [arrow, caption]
+def _markers(segments: Sequence[Segment], labels: Sequence[int]) -> list[Marker]:
+    return [marker for pair in zip(segments, labels, strict=True) for marker in segment_markers(*pair)]
+
+
+def _view_of(part: str, segments: Sequence[Segment]) -> View | None:
+    """The photo of the part's best piece, with every piece that it shows best."""
+    views = [segment.best_view for segment in segments if segment.label == part and segment.best_view]
+    if not views:
+        return None
+    masks = [view.mask for view in views if np.array_equal(view.image, views[0].image)]
+    return View(views[0].image, np.any(masks, axis=0))

@@ -5,7 +5,7 @@ from typing import Any
 
 from rclpy.node import Node
 
-from find3d_ros.errors import Find3DError, InvalidData, InvalidRequest, ModelError, NoData
+from find3d_ros.errors import Find3DError, InvalidData, InvalidRequest, ModelError, NoData, Stale
 from find3d_ros.msg import ErrorCode
 from find3d_ros.results import Status
 from find3d_ros.streams.track import NoTransform
@@ -36,6 +36,7 @@ STATUS_CODES = {
 ERROR_CODES = {
     InvalidRequest: ErrorCode.INVALID_REQUEST,
     NoData: ErrorCode.NO_DATA,
+    Stale: ErrorCode.STALE,
     NotReady: ErrorCode.NOT_READY,
     Busy: ErrorCode.BUSY,
     TimedOut: ErrorCode.TIMEOUT,

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point, Pose, PoseStamped, Transform, TransformStamped, Vector3, Vector3Stamped
+from geometry_msgs.msg import PoseStamped, Transform, TransformStamped, Vector3, Vector3Stamped
 from rclpy.node import Node
 from rclpy.utilities import remove_ros_args
 from sensor_msgs.msg import CameraInfo, Image
@@ -15,7 +15,7 @@ from std_msgs.msg import Header
 
 from find3d_ros.cli.main import main as find3d
 from find3d_ros.errors import Find3DError
-from find3d_ros.ros.conversions import header, image_message, info_message, quaternion, xyz
+from find3d_ros.ros.conversions import header, image_message, info_message, pose_message, quaternion, xyz
 from find3d_ros.ros.runtime import LATCHED, wait_until
 from find3d_ros.ros.settings import RECEIPT_TOPIC, UP_TOPIC, PlayerConfig
 from find3d_ros.scene.frame import Frame
@@ -76,8 +76,7 @@ class Player(Node):
         if self._config.poses == "tf":
             self._tf.sendTransform(_transform(world, COLOR_FRAME, pose))
         else:
-            located = Pose(position=xyz(Point, pose[:3, 3]), orientation=quaternion(pose))
-            self._outputs["pose"].publish(PoseStamped(header=world, pose=located))
+            self._outputs["pose"].publish(PoseStamped(header=world, pose=pose_message(pose)))
         self._outputs["color_info"].publish(info_message(color, frame.camera))
         self._outputs["depth_info"].publish(info_message(depth, frame.depth_camera))
         self._outputs["color"].publish(image_message(color, frame.color))

@@ -37,13 +37,10 @@ class QueryServer:
         action_type: Any,
         prepare: Callable[[Any], Query],
         default_timeout: float,
+        on_answer: Callable[[], None],
     ) -> None:
-        self._node, self._worker, self._prepare, self._default_timeout = (
-            node,
-            worker,
-            prepare,
-            default_timeout,
-        )
+        self._node, self._worker, self._prepare = node, worker, prepare
+        self._default_timeout, self._on_answer = default_timeout, on_answer
         self._action_type = action_type
         self._goals: dict[bytes, Job] = {}
         group = ReentrantCallbackGroup()
@@ -104,7 +101,9 @@ class QueryServer:
                 job.checkpoint()
                 report(stage)
 
-            return query(on_stage)
+            fields = query(on_stage)
+            self._on_answer()
+            return fields
 
         report("queued")
         job = self._worker.submit(work)

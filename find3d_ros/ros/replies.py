@@ -4,51 +4,72 @@ from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Point, Vector3
-from std_msgs.msg import Header
 
-from find3d_ros.msg import Segment as SegmentMessage
-from find3d_ros.results import Answer, Cloud, Segment, Status
-from find3d_ros.ros.conversions import cloud_message, header, time_message, xyz
+from find3d_ros import msg
+from find3d_ros.parts.answer import PartsAnswer
+from find3d_ros.results import Answer, Motion, Segment, Status
+from find3d_ros.ros.conversions import cloud_message, pose_message, time_message, xyz
 from find3d_ros.ros.failures import STATUS_CODES
-from find3d_ros.scene.camera import transform
-from find3d_ros.streams.headers import SECOND, frame_name
-from find3d_ros.streams.transforms import TransformTree
+from find3d_ros.ros.placement import Placement
+from find3d_ros.streams.headers import SECOND
+
+DIGITS = 6
+"""More would only fill the caller's terminal."""
 
 
-def last_sighting(answer: Answer) -> float:
+def last_sighting(answer: Answer | PartsAnswer) -> float:
     """In nanoseconds; 0 after a miss."""
     return max((segment.stamp for segment in answer.segments), default=0.0) * SECOND
 
 
-def reply_fields(answer: Answer, request: Any, world_frame: str, tree: TransformTree) -> dict[str, Any]:
-    """The scene stands still in the world, so a moving target frame is taken at its newest pose."""
-    target = frame_name(request.target_frame) or world_frame
-    moved_at = tree.newest(target, world_frame)
-    target_from_world = tree.lookup(target, world_frame, moved_at or 0)
-    stamped = header(target, moved_at or last_sighting(answer))
-    return {
-        "error_code": STATUS_CODES[answer.status],
-        "error_msg": "" if answer.status is Status.OK else answer.reason,
-        "header": stamped,
-        "affordance": answer.affordance,
-        "segments": [
-            _segment_message(segment, stamped, target_from_world, request.include_points)
-            for segment in answer.segments
-        ],
+def functional_reply(answer: Answer, placement: Placement, with_points: bool) -> dict[str, Any]:
+    return _reply(answer, placement, with_points) | {"affordance": answer.affordance}
+
+
+def parts_reply(answer: PartsAnswer, placement: Placement, with_points: bool) -> dict[str, Any]:
+    found = {segment.label for segment in answer.segments if answer.status is Status.OK}
+    return _reply(answer, placement, with_points) | {
+        "method": answer.method,
+        "method_reason": answer.method_reason,
+        "missing": [part for part in answer.parts if part not in found],
     }
 
 
-def _segment_message(segment: Segment, stamped: Header, pose: np.ndarray, with_cloud: bool) -> SegmentMessage:
-    message = SegmentMessage(
+def _reply(answer: Answer | PartsAnswer, placement: Placement, with_points: bool) -> dict[str, Any]:
+    return {
+        "error_code": STATUS_CODES[answer.status],
+        "error_msg": "" if answer.status is Status.OK else answer.reason,
+        "header": placement.header,
+        "segments": [_segment(segment, placement, with_points) for segment in answer.segments],
+    }
+
+
+def _segment(segment: Segment, placement: Placement, with_points: bool) -> msg.Segment:
+    pose = pose_message(placement.target_from_source @ segment.pose, DIGITS)
+    return msg.Segment(
+        id=int(segment.id),
         label=segment.label,
-        score=float(segment.score),
-        center=xyz(Point, transform(pose, segment.center)),
-        approach=xyz(Vector3, pose[:3, :3] @ segment.approach),
+        score=round(float(segment.score), 3),
+        center=pose.position,
+        approach=_short(Vector3, placement.direction(segment.approach)),
+        pose=pose,
+        size=_short(Vector3, segment.size),
+        width=round(segment.width, DIGITS),
+        motion=_motion(segment.motion, placement),
         last_seen=time_message(segment.stamp * SECOND),
         views=int(segment.views),
         point_count=len(segment.cloud),
+        cloud=[cloud_message(placement.header, placement.cloud(segment.cloud))] if with_points else [],
     )
-    if with_cloud:
-        moved = Cloud(transform(pose, segment.cloud.points), segment.cloud.colors)
-        message.cloud = [cloud_message(stamped, moved)]
-    return message
+
+
+def _motion(motion: Motion, placement: Placement) -> msg.Motion:
+    return msg.Motion(
+        kind=motion.kind,
+        axis=[] if motion.axis is None else [_short(Vector3, placement.direction(motion.axis))],
+        hinge=[] if motion.hinge is None else [_short(Point, placement.point(motion.hinge))],
+    )
+
+
+def _short(kind: Any, vector: np.ndarray) -> Any:
+    return xyz(kind, vector.astype(float).round(DIGITS))

@@ -31,6 +31,17 @@ class SegmenterNodeConfig(Settings):
 
 
 @dataclass(frozen=True)
+class ObstacleConfig(Settings):
+    frame: str = setting("", "Frame of obstacle_cloud, where its rays start; empty for the first camera's.")
+    padding: float = setting(0.06, "Kept clear around the last answer, in metres.", within=(0.001, 2.0))
+    reach: float = setting(
+        2.5, "Farther points are left out, in metres from that frame.", within=(0.1, 100.0)
+    )
+    spacing: float = setting(0.02, "Between its points, in metres.", within=(0.002, 1.0))
+    period: float = setting(1.0, "Between its messages, in seconds.", within=(0.05, 3600.0))
+
+
+@dataclass(frozen=True)
 class PlayerConfig(Settings):
     rate: float = setting(30.0, "Frames per second, at most.", within=(0.01, 1000.0))
     poses: str = setting("topic", "Publish poses on a topic or as TF.", choices=("topic", "tf"))

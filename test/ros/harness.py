@@ -3,6 +3,7 @@
 import array
 import queue
 import threading
+from dataclasses import replace
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
@@ -13,9 +14,9 @@ from rclpy.qos import QoSProfile
 from sensor_msgs.msg import CameraInfo, Image
 
 from find3d_ros import action, srv
-from find3d_ros.errors import NoData
+from find3d_ros.parts.answer import PartsAnswer
 from find3d_ros.perception import Perception
-from find3d_ros.results import Answer, Cloud, Segment, Status, View
+from find3d_ros.results import Answer, Cloud, Motion, Segment, Status, View
 from find3d_ros.ros.conversions import header, image_message, info_message, xyz
 from find3d_ros.ros.runtime import LATCHED, wait_until
 from find3d_ros.scene.camera import Camera
@@ -26,6 +27,8 @@ PATIENCE = 120.0
 CAMERA = Camera(64, 48, 50.0, 50.0, 31.5, 23.5)
 COLOR = np.random.default_rng(0).integers(0, 256, (48, 64, 3), np.uint8)
 OPTICAL = "camera_optical_frame"
+VIEW = View(COLOR, COLOR[..., 0] > 200)
+Z = np.array([0, 0, 1])
 
 
 def eventually(condition):
@@ -49,9 +52,16 @@ def points_of(message):
     return np.frombuffer(message.data, [(field.name, kinds[field.datatype]) for field in message.fields])
 
 
+def positions(message):
+    return np.column_stack([points_of(message)[axis] for axis in "xyz"])
+
+
+def vector(message):
+    return message.x, message.y, message.z
+
+
 def centroid(message):
-    points = points_of(message)
-    return np.array([points[axis].mean() for axis in "xyz"])
+    return positions(message).mean(axis=0, dtype=float)
 
 
 class WithoutModels(Perception):
@@ -63,7 +73,7 @@ class WithoutModels(Perception):
         """Queries wait inside their first stage while this is clear."""
         self.gate.set()
         self.failures = queue.SimpleQueue()
-        self.status = Status.OK
+        self.status, self.motion = Status.OK, Motion()
         self.started, self.finished = [], []
 
     def warm_up(self):
@@ -72,23 +82,42 @@ class WithoutModels(Perception):
     def index_step(self):
         return False
 
-    def segment(self, task, method=None, on_stage=None):
+    def segment(self, task, method=None, on_stage=None, scope=None):
+        self._work(task, on_stage)
+        if self.status is Status.NOT_FOUND:
+            return Answer(task, self.status, "There is no such thing.")
+        cloud = self.scene.cloud()
+        center = cloud.points.mean(axis=0)
+        patch = Cloud(center + np.float32([[-0.05, 0, 0], [0.05, 0, 0]]), cloud.colors[:2])
+        handle = Segment("handle", np.float32(0.5), patch, center, Z, 7.25, 3, VIEW, self.motion, id=4)
+        self.scope = scope
+        scope.check_age([handle])
+        return Answer(task, self.status, "Two drawers fit.", (handle,), "hook_pull")
+
+    def find_parts(self, object, parts, source=None, method=None, on_stage=None):
+        """Whatever is left of x = -0.5 is the last part, and whatever is right of 0.5 the first."""
+        self._work(object, on_stage)
+        cloud = self.scene.cloud() if source is None else source.cloud
+        answer = PartsAnswer(object, tuple(parts), self.status, "As asked.", method or "views", "a test")
+        if self.status is Status.NOT_FOUND:
+            return answer
+        x = cloud.points[:, 0]
+        labels, segments = np.select([x > 0.5, x < -0.5], [1, len(parts)]), []
+        for label in (1, len(parts)):
+            piece = Cloud(cloud.points[labels == label], cloud.colors[labels == label])
+            view = VIEW if source is None else None
+            segments.append(Segment(parts[label - 1], 0.5, piece, piece.points.mean(0), Z, 7.25, 3, view))
+        scores = np.eye(len(parts) + 1, dtype=np.float32)[labels, 1:]
+        return replace(answer, segments=tuple(segments), cloud=cloud, labels=labels, scores=scores)
+
+    def _work(self, task, on_stage):
         self.started.append(task)
         on_stage("locate")
         assert self.gate.wait(PATIENCE)
         on_stage("lift")
         if not self.failures.empty():
             raise self.failures.get()
-        if not len(cloud := self.scene.cloud()):
-            raise NoData("The scene is empty.")
         self.finished.append(task)
-        if self.status is Status.NOT_FOUND:
-            return Answer(task, self.status, "There is no such thing.")
-        center = cloud.points.mean(axis=0)
-        patch = Cloud(center + np.float32([[-0.05, 0, 0], [0.05, 0, 0]]), cloud.colors[:2])
-        view = View(COLOR, COLOR[..., 0] > 200)
-        handle = Segment("handle", np.float32(0.5), patch, center, np.array([0, 0, 1]), 7.25, 3, view)
-        return Answer(task, self.status, "Two drawers fit.", (handle,), "hook_pull")
 
 
 class User(Node):
@@ -99,7 +128,8 @@ class User(Node):
         self.statuses = {}
         self._clients_by_name = {}
         self.create_subscription(DiagnosticArray, "diagnostics", self._take_report, 10)
-        self._action = ActionClient(self, action.FunctionalSegment, "functional_segment")
+        self._functional = ActionClient(self, action.FunctionalSegment, "functional_segment")
+        self._parts = ActionClient(self, action.FindParts, "find_parts")
 
     def _take_report(self, report):
         self.statuses.update({status.name.partition(": ")[2]: status for status in report.status})
@@ -122,12 +152,20 @@ class User(Node):
     def ask(self, task="open the drawer", **fields):
         return result_of(self.ask_later(task, **fields))
 
+    def ask_parts(self, object="mug", parts=("handle", "lid", "rim"), **fields):
+        return self.call(srv.FindParts, "find_parts", object=object, parts=parts, **fields)
+
     def send_goal(self, task="open the drawer", **fields):
+        return self._send(self._functional, action.FunctionalSegment.Goal(task=task, **fields))
+
+    def send_parts_goal(self, object="mug", parts=("handle", "rim"), **fields):
+        return self._send(self._parts, action.FindParts.Goal(object=object, parts=parts, **fields))
+
+    def _send(self, client, goal):
         """The accepted goal, and the list that its stages arrive in."""
         stages = []
-        assert self._action.wait_for_server(PATIENCE)
-        goal = action.FunctionalSegment.Goal(task=task, **fields)
-        sent = self._action.send_goal_async(goal, lambda message: stages.append(message.feedback.stage))
+        assert client.wait_for_server(PATIENCE)
+        sent = client.send_goal_async(goal, lambda message: stages.append(message.feedback.stage))
         return result_of(sent), stages
 
     def listen(self, kind, topic):

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from find3d_ros.msg import ErrorCode
-from ros.harness import PATIENCE, centroid, eventually
+from find3d_ros.srv import FindParts
+from ros.harness import PATIENCE, centroid, eventually, vector
 from sensor_msgs.msg import PointCloud2
 
 from find3d_ros.ros.demo import perception_process
@@ -17,6 +18,7 @@ from find3d_ros.ros.runtime import wait_until
 
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 MODEL_PATIENCE = 1200.0
+MUG_FRAMES = range(560, 801, 10)
 
 
 @pytest.mark.models
@@ -40,6 +42,30 @@ def test_the_top_and_bottom_drawers_of_a_real_kitchen(user, namespace, shared):
             assert distances[nearest] < elements[nearest]["radius"]
         nodes.send_signal(signal.SIGINT)
         assert nodes.wait(PATIENCE) == 0
+
+
+@pytest.mark.models
+def test_the_handle_of_a_real_white_mug(user, namespace, shared, tmp_path):
+    case = json.loads((shared / "cases/red-kitchen.json").read_text())
+    for number in MUG_FRAMES:
+        for file in (shared / "data/red-kitchen").glob(f"frame-{number:06d}.*"):
+            (tmp_path / file.name).symlink_to(file)
+    masks = user.listen(PointCloud2, "part_masks")
+    with perception_process("-r", f"__ns:={namespace}"):
+        play = [sys.executable, SCRIPTS / "player", tmp_path, "--namespace", namespace, *case["options"]]
+        subprocess.run(play, check=True, timeout=MODEL_PATIENCE)
+        fields = {"object": "white mug", "parts": ["handle"], "timeout": MODEL_PATIENCE}
+        pending = user.request(FindParts, "find_parts", **fields)
+        assert wait_until(pending.done, MODEL_PATIENCE + PATIENCE)
+        reply = pending.result()
+        assert reply.error_code == ErrorCode.NONE, reply.error_msg
+        eventually(lambda: masks)
+    assert reply.method in ("find3d", "views")
+    assert reply.method_reason
+    label = case["elements"]["white_mug_handle"]
+    for found in (vector(reply.segments[0].center), centroid(masks[0])):
+        assert np.linalg.norm(np.subtract(found, label["center"])) < label["radius"]
+    assert max(vector(reply.segments[0].size)) < 0.12
 
 
 def test_a_missing_model_is_diagnosed_and_ctrl_c_exits_cleanly(user, namespace, tmp_path):

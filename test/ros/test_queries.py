@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
 from find3d_ros.msg import ErrorCode
-from ros.harness import Driver, WithoutModels, centroid, eventually, points_of, result_of, wall
+from geometry_msgs.msg import Point
+from ros.harness import Driver, WithoutModels, centroid, eventually, points_of, result_of, vector, wall
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image, PointCloud2
 from streams.messages import transform
@@ -11,10 +12,6 @@ from visualization_msgs.msg import Marker, MarkerArray
 from find3d_ros.errors import ModelError
 from find3d_ros.results import Status
 from find3d_ros.ros.conversions import time_message
-
-
-def vector(message):
-    return message.x, message.y, message.z
 
 
 def test_an_answer_is_returned_and_latched(nodes, user):
@@ -32,7 +29,7 @@ def test_an_answer_is_returned_and_latched(nodes, user):
     eventually(lambda: masks and markers and overlays)
     np.testing.assert_allclose(centroid(masks[0]), vector(handle.center), atol=1e-5)
     assert points_of(masks[0])[["label", "score"]].tolist() == [(0, 0.5)] * 2
-    assert [marker.action for marker in markers[0].markers] == [Marker.DELETEALL, Marker.ADD, Marker.ADD]
+    assert [marker.action for marker in markers[0].markers] == [Marker.DELETEALL] + [Marker.ADD] * 3
 
 
 def test_a_miss_empties_the_mask_and_candidates_are_no_success(nodes, user):
@@ -64,9 +61,18 @@ def test_target_frame_moves_the_whole_reply(nodes, user):
     np.testing.assert_allclose(centroid(handle.cloud[0]), vector(handle.center), atol=1e-5)
 
 
-@pytest.mark.parametrize("fields", [{"task": " "}, {"timeout": -1.0}, {"timeout": float("nan")}])
-def test_a_bad_request_is_refused(nodes, user, fields):
-    assert user.ask(**fields).error_code == ErrorCode.INVALID_REQUEST
+def test_a_bad_request_is_refused(nodes, user):
+    nan = float("nan")
+    for fields in (
+        {"task": " "},
+        {"timeout": -1.0},
+        {"timeout": nan},
+        {"max_age": -1.0},
+        {"region_radius": nan},
+        {"region_center": Point(x=1.0)},
+        {"region_center": Point(x=nan), "region_radius": 1.0},
+    ):
+        assert user.ask(**fields).error_code == ErrorCode.INVALID_REQUEST, fields
     assert not nodes.perception.started
 
 

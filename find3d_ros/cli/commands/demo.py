@@ -1,17 +1,43 @@
-"""Answer a task in the room that ships with the package, without ROS."""
+"""Answer a task and a part query in the room that ships with the package, without ROS."""
 
 import argparse
+import json
+import sys
 from pathlib import Path
 
 from find3d_ros.cli.commands import segment
-from find3d_ros.demo import ROOM, TASK
+from find3d_ros.cli.source import open_source
+from find3d_ros.demo import OBJECT, PARTS, ROOM, TASK
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("tasks", nargs="*", default=[TASK], metavar="TASK", help=f'default: "{TASK}"')
+    default = f'"{TASK}", then the {" and ".join(PARTS)} of the {OBJECT}'
+    parser.add_argument("tasks", nargs="*", metavar="TASK", help=f"default: {default}")
     segment.add_query_options(parser)
     parser.set_defaults(source=ROOM, out=Path("out"))
 
 
 def run(args: argparse.Namespace) -> int:
-    return segment.run(args)
+    if args.tasks:
+        return segment.run(args)
+
+    from find3d_ros.output.picture import draw_answer, save_picture
+    from find3d_ros.output.ply import write_segments
+    from find3d_ros.output.table import print_answer
+    from find3d_ros.parts.export import write_answer
+    from find3d_ros.results import Answer
+
+    args.out.mkdir(parents=True, exist_ok=True)
+    perception = open_source(ROOM, args)
+    drawer, parts = perception.segment(TASK), perception.find_parts(OBJECT, PARTS)
+    if args.json:
+        print(json.dumps(drawer.summary()), json.dumps(parts.summary()), sep="\n")
+    else:
+        print_answer(drawer)
+        title = f"parts of the {OBJECT}, by the method {parts.method}"
+        print_answer(Answer(title, parts.status, parts.reason, parts.segments, seconds=parts.seconds))
+    picture, cloud = args.out / "demo.png", args.out / "demo.ply"
+    save_picture(draw_answer(drawer), picture)
+    write_segments(cloud, drawer.segments, perception.scene.cloud())
+    print(f"Wrote {', '.join(map(str, [picture, cloud, *write_answer(parts, args.out)]))}", file=sys.stderr)
+    return 0

@@ -1,0 +1,128 @@
+"""Requests to calls on the core. Each method refuses what it can at once, and returns the rest as a query."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from rclpy.node import Node
+
+from find3d_ros.errors import InvalidData, InvalidRequest, NoData
+from find3d_ros.functional.scope import Scope
+from find3d_ros.parts.answer import PartsAnswer
+from find3d_ros.parts.request import Request
+from find3d_ros.perception import Perception
+from find3d_ros.results import Answer, Status
+from find3d_ros.ros.display import Display
+from find3d_ros.ros.obstacle_topic import ObstacleTopic
+from find3d_ros.ros.placement import Placement
+from find3d_ros.ros.query_server import OnStage, Query
+from find3d_ros.ros.replies import functional_reply, last_sighting, parts_reply
+from find3d_ros.ros.scene_node import SceneNode
+from find3d_ros.ros.supplied_cloud import is_supplied, read_cloud
+from find3d_ros.streams.headers import SECOND, frame_of, stamp_of
+
+
+class Queries:
+    def __init__(
+        self, node: Node, perception: Perception, scene: SceneNode, obstacles: ObstacleTopic
+    ) -> None:
+        self._node, self._perception, self._scene, self._obstacles = node, perception, scene, obstacles
+        self._display = Display(node)
+
+    def functional(self, request: Any) -> Query:
+        if not request.task.strip():
+            raise InvalidRequest("The task is empty. Say what to do, such as 'open the top drawer'.")
+        scope = self._scope(request)
+
+        def query(on_stage: OnStage) -> dict[str, Any]:
+            answer = self._perception.segment(request.task, request.method or None, on_stage, scope)
+            self._conclude(request.task, answer, on_stage)
+            self._display.show_functional(answer, self._scene.world_frame)
+            return functional_reply(answer, self._adopt(answer, request), request.include_points)
+
+        return query
+
+    def parts(self, request: Any) -> Query:
+        in_scene = not is_supplied(request.cloud)
+        config = self._perception.config.parts
+        Request.checked(request.object, request.parts, config, request.method or None, in_scene)
+        return self._parts_in_scene(request) if in_scene else self._parts_in_cloud(request)
+
+    def _parts_in_scene(self, request: Any) -> Query:
+        scope = self._scope(request)
+
+        def query(on_stage: OnStage) -> dict[str, Any]:
+            answer = _within(scope, self._find_parts(request, None, on_stage))
+            self._conclude(request.object, answer, on_stage)
+            self._display.show_parts(answer, self._scene.world_frame)
+            return parts_reply(answer, self._adopt(answer, request), request.include_points)
+
+        return query
+
+    def _parts_in_cloud(self, request: Any) -> Query:
+        frame, stamp = frame_of(request.cloud), stamp_of(request.cloud)
+        if request.region_radius or request.max_age:
+            raise InvalidRequest("region_radius and max_age apply to the scene. With a cloud, leave them 0.")
+        if request.target_frame and not frame:
+            raise InvalidRequest("The cloud has no frame_id, so it cannot be moved to target_frame.")
+
+        def query(on_stage: OnStage) -> dict[str, Any]:
+            try:
+                shape = read_cloud(request.cloud)
+            except InvalidData as error:
+                raise InvalidRequest(str(error)) from error
+            # Before the models run, or the cloud's stamp may have left the TF history.
+            placement = Placement.at(self._scene.tree, request.target_frame, frame, stamp)
+            answer = self._find_parts(request, shape, on_stage)
+            answer = replace(
+                answer, segments=tuple(replace(s, stamp=stamp / SECOND) for s in answer.segments)
+            )
+            self._conclude(request.object, answer, on_stage)
+            self._display.show_parts(answer, frame or self._scene.world_frame)
+            return parts_reply(answer, placement, request.include_points)
+
+        return query
+
+    def _find_parts(self, request: Any, source: Any, on_stage: OnStage) -> PartsAnswer:
+        method = request.method or None
+        return self._perception.find_parts(request.object, request.parts, source, method, on_stage)
+
+    def _scope(self, request: Any) -> Scope:
+        """The request's limits as of now, after the checks that need no wait for the models."""
+        for name in ("region_radius", "max_age"):
+            if not getattr(request, name) >= 0:
+                raise InvalidRequest(
+                    f"{name} is {getattr(request, name)}; make it positive, or 0 for no limit."
+                )
+        center = np.array([request.region_center.x, request.region_center.y, request.region_center.z])
+        if center.any() and not request.region_radius:
+            raise InvalidRequest("region_center is set, but region_radius is 0. Give the region a radius.")
+        if not self._perception.scene.snapshot().keyframes:
+            raise NoData(f"The scene is empty. {self._scene.why_empty()}")
+        x, y, z = self._placement(request, 0).to_source(center).tolist()
+        now = self._node.get_clock().now().nanoseconds / SECOND
+        return Scope((x, y, z), request.region_radius or math.inf, now - (request.max_age or math.inf))
+
+    def _placement(self, request: Any, stamp: float) -> Placement:
+        return Placement.newest(self._scene.tree, request.target_frame, self._scene.world_frame, stamp)
+
+    def _conclude(self, asked: str, answer: Answer | PartsAnswer, on_stage: OnStage) -> None:
+        on_stage("replying")
+        outcome = f"{len(answer.segments)} found" if answer.status is Status.OK else answer.reason
+        self._node.get_logger().info(f"{asked!r}: {outcome} ({answer.seconds:.1f} s)")
+
+    def _adopt(self, answer: Answer | PartsAnswer, request: Any) -> Placement:
+        """Make an answer from the scene the planner's target, and say where the reply is to put it."""
+        placement = self._placement(request, last_sighting(answer))
+        self._obstacles.leave_out(answer.segments if answer.status is Status.OK else ())
+        return placement
+
+
+def _within(scope: Scope, answer: PartsAnswer) -> PartsAnswer:
+    kept = tuple(segment for segment in answer.segments if scope.contains(segment.center))
+    if answer.segments and not kept:
+        reason = "What fits the request lies outside the search region."
+        return replace(answer, status=Status.NOT_FOUND, reason=reason, segments=())
+    scope.check_age(kept)
+    return replace(answer, segments=kept)
