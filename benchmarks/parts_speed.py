@@ -8,13 +8,17 @@ import time
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
 import trimesh
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from find3d_ros.config import Config, ModelConfig, PartsConfig
 from find3d_ros.parts import Find3D
+from find3d_ros.parts.network import layout
+from find3d_ros.parts.network.convolution import Table
 from find3d_ros.parts.network.preprocess import prepare
 from find3d_ros.parts.shape import Shape, sample_meshes
 from find3d_ros.perception import Perception
@@ -50,22 +54,32 @@ def median_seconds(jobs: list[Callable[[], object]], repeats: int) -> np.ndarray
     return np.median(times[1:], axis=0)
 
 
+@torch.inference_mode()
+def plain_forward(network: Find3D, cells: torch.Tensor, features: torch.Tensor) -> torch.Tensor:
+    """The textbook form: every tap of every cell, and attention through its whole score matrix."""
+    every_tap = patch.object(layout, "neighborhood", lambda rows, device: Table(torch.from_numpy(rows)))
+    with every_tap, sdpa_kernel(SDPBackend.MATH):
+        return network(cells, features)
+
+
 def row(network: Find3D, count: int, with_normals: bool, repeats: int) -> str:
     source = chair(count)
     arrays = source.points, source.colors, source.normals if with_normals else None
     voxels = prepare(Shape.from_arrays(*arrays))
     cells, features = torch.from_numpy(voxels.cells), torch.from_numpy(voxels.features)
     forgetful, caching = perception_with(network, 0), perception_with(network, 1)
-    forward, query, again = median_seconds(
+    plain, forward, query, again = median_seconds(
         [
+            lambda: plain_forward(network, cells, features),
             torch.inference_mode()(lambda: network(cells, features)),
             lambda: forgetful.find_parts("chair", PARTS, Shape.from_arrays(*arrays)),
             lambda: caching.find_parts("chair", PARTS, Shape.from_arrays(*arrays)),
         ],
         repeats,
     )
-    figures = f"{1e3 * forward:.0f} ms | {1e3 * query:.0f} ms | {query / forward:.2f} | {1e3 * again:.0f} ms"
-    return f"| {count} | {'given' if with_normals else 'estimated'} | {len(cells)} | {figures} |"
+    times = " | ".join(f"{1e3 * seconds:.0f} ms" for seconds in (plain, forward, query))
+    cloud = f"{count} | {'given' if with_normals else 'estimated'} | {len(cells)}"
+    return f"| {cloud} | {times} | {query / forward:.2f} | {1e3 * again:.0f} ms |"
 
 
 def main() -> None:
@@ -76,9 +90,9 @@ def main() -> None:
     torch.manual_seed(0)
     network = Find3D().eval()
     print(
-        "| Points | Normals | Cells | Forward pass | Query | Ratio | Same object again |"
+        "| Points | Normals | Cells | Textbook | Forward | Query | Ratio | Repeated |"
         + "\n"
-        + "|---" * 7
+        + "|---" * 8
         + "|"
     )
     for count in (5000, 50_000):

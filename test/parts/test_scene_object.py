@@ -4,11 +4,16 @@ import numpy as np
 import pytest
 import trimesh
 
+from find3d_ros.functional.instances import Instance
+from find3d_ros.functional.objects import FoundObject
 from find3d_ros.functional.sightings import place
 from find3d_ros.models.segmenter import Masks
+from find3d_ros.parts import finder
+from find3d_ros.parts.request import Request
 from find3d_ros.parts.scene_object import cut_out
 from find3d_ros.parts.views.surface import Surface
 from find3d_ros.rendering import Mesh, Renderer, look_at
+from find3d_ros.results import Status
 from find3d_ros.scene.camera import Camera
 from find3d_ros.scene.frame import Frame
 from find3d_ros.scene.keyframe import Keyframe
@@ -81,7 +86,24 @@ def test_a_view_with_a_wrong_pose_is_slid_into_place(look):
         assert exact(photo.image, None).masks[0, y, x].mean() > 0.95
 
 
-def test_a_speck_is_no_object(look):
+def test_an_empty_mask_is_no_object(look):
     assert (
         cut_out([look((4.4, 0, 1.0))[0]], UP, segmenter(lambda image, boxes: exact(image * 0, boxes))) is None
     )
+
+
+def test_an_object_with_hardly_any_depth_is_not_made_up(look):
+    assert cut_out([look((0.5, 0.3, 0.4), blind=np.s_[:158])[0]], UP, segmenter(exact)) is None
+
+
+def test_several_matching_objects_are_offered_and_none_is_labelled(look, perception_with, monkeypatch):
+    instances = tuple(Instance("block", (look(eye)[0],)) for eye in ((0.5, 0.3, 0.4), (-0.5, 0.3, 0.4)))
+    monkeypatch.setattr(
+        finder, "find_object", lambda *_: FoundObject(Status.AMBIGUOUS, "Say which.", instances)
+    )
+    perception = perception_with(method="views")
+    request = Request.checked("block", ["knob"], perception.config.parts)
+    answer = perception.parts.in_scene(request, perception.scene.snapshot(), lambda stage: None)
+    assert (answer.status, answer.reason, len(answer.cloud)) == (Status.AMBIGUOUS, "Say which.", 0)
+    assert [segment.label for segment in answer.segments] == ["block", "block"]
+    assert answer.segments[0].center[0] > 0 > answer.segments[1].center[0]

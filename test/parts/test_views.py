@@ -89,3 +89,13 @@ def test_command_writes_labels_heat_maps_and_a_picture(perception_with, chest, t
     labels = trimesh.load(tmp_path / "out" / "parts.ply").metadata["_ply_raw"]["vertex"]["data"]["label"]
     assert summary["parts"] == {"knob": (labels == 1).sum(), "../wheel": 0}
     assert iou(labels == 1, is_knob(chest)[::2]) > 0.6
+
+
+@pytest.mark.parametrize("spread", [(1, 0, 0), (1, 1, 0)], ids=["line", "plane"])
+def test_flat_clouds_without_colour_get_an_answer(perception_with, spread):
+    points = np.random.default_rng(0).random((150, 3)) * spread
+    answer = perception_with(method="views").find_parts(
+        "", ["knob"], Shape.from_arrays(np.vstack([points] * 2))
+    )
+    assert (answer.status, answer.reason) == (Status.NOT_FOUND, "Not found on the object: knob.")
+    assert np.isfinite(answer.scores).all()
