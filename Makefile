@@ -12,7 +12,7 @@ endif
 
 ON_LOOPBACK := source scripts/env.sh && source scripts/loopback.sh &&
 
-.PHONY: demo env ros lint test clean
+.PHONY: demo env ros lint parameters soak test clean
 
 demo: ros
 	$(ON_LOOPBACK) install/find3d_ros/lib/find3d_ros/demo --start-nodes --out out/demo.png
@@ -33,6 +33,12 @@ lint: env
 test: lint ros
 	$(ON_LOOPBACK) python -c 'import rclpy, find3d_ros.srv' && \
 		PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest $(ARGS)
+
+soak: ros
+	$(ON_LOOPBACK) python benchmarks/soak.py $(ARGS)
+
+parameters: env
+	$(BIN)/python tools/write_parameters.py
 
 clean:
 	rm -rf build install log out

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
-from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, PointCloud2
 
 from find3d_ros.output.obstacles import obstacles
 from find3d_ros.results import Segment
 from find3d_ros.ros.conversions import cloud_message
 from find3d_ros.ros.inputs import Follower
+from find3d_ros.ros.managed import ManagedNode
 from find3d_ros.ros.placement import Placement
 from find3d_ros.ros.runtime import every
 from find3d_ros.ros.scene_node import SceneNode
@@ -26,7 +26,9 @@ from find3d_ros.streams.track import NoTransform
 
 
 class ObstacleTopic:
-    def __init__(self, node: Node, config: ObstacleConfig, scene: Scene, scene_node: SceneNode) -> None:
+    def __init__(
+        self, node: ManagedNode, config: ObstacleConfig, scene: Scene, scene_node: SceneNode
+    ) -> None:
         self.problem = ""
         """Why a subscriber gets nothing."""
         self._node, self._config, self._scene, self._scene_node = node, config, scene, scene_node
@@ -67,7 +69,11 @@ class ObstacleTopic:
                 return
             error = self._publishing.exception()
             self.problem = f"obstacle_cloud is not published. {error}" if error else ""
-        if self._publisher.get_subscription_count() and self._scene.snapshot().keyframes:
+        if (
+            self._node.active
+            and self._publisher.get_subscription_count()
+            and self._scene.snapshot().keyframes
+        ):
             self._publishing = self._thread.submit(self._publish)
         else:
             self._publishing, self.problem = None, ""
