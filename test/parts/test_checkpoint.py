@@ -21,7 +21,7 @@ def test_folder_and_hub_name(golden_weights, tmp_path, monkeypatch):
         checkpoint, "hf_hub_download", lambda name, file: {"lab/find3d": tmp_path}[name] / file
     )
     assert_holds(load_checkpoint("lab/find3d"), golden_weights)
-    with pytest.raises(ModelError, match=r"lab/other .* could not be downloaded"):
+    with pytest.raises(ModelError, match="lab/other could not be downloaded"):
         load_checkpoint("lab/other")
 
 
