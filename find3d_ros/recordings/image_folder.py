@@ -56,6 +56,8 @@ class ImageFolder:
 
 
 def read_image(path: Path, flags: int) -> np.ndarray:
+    if not path.is_file():
+        raise InvalidData(f"{path} is missing.")
     data = np.fromfile(path, np.uint8)
     image = cv2.imdecode(data, flags) if data.size else None
     if image is None:

@@ -43,4 +43,6 @@ def read_intrinsics(folder: Path) -> Intrinsics:
     if not path.is_file():
         raise InvalidData(f"{folder} has no {path.name}. Give the colour camera's --intrinsics fx,fy,cx,cy.")
     k = read_matrix(path, 3)
+    if not np.allclose(k[2], (0, 0, 1)):
+        raise InvalidData(f"{path} must hold the rows `fx 0 cx`, `0 fy cy` and `0 0 1`.")
     return float(k[0, 0]), float(k[1, 1]), float(k[0, 2]), float(k[1, 2])

@@ -54,6 +54,8 @@ def read_tum(folder: Path, options: RecordingOptions) -> ImageFolder:
 def _listing(path: Path) -> tuple[np.ndarray, list[Path]]:
     rows = read_rows(path, 2)
     stamps = to_numbers([stamp for stamp, _ in rows], path)
+    if not np.isfinite(stamps).all():
+        raise InvalidData(f"{path} must hold `stamp file`, with finite stamps.")
     order = np.argsort(stamps)
     return stamps[order], [path.parent / rows[index][1].replace("\\", "/") for index in order]
 

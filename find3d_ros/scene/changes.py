@@ -3,26 +3,23 @@
 Only a measured surface proves anything. A pixel without a reading never does.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
-from find3d_ros.scene.camera import unit
 from find3d_ros.scene.glance import Glance, Verdicts
 from find3d_ros.scene.keyframe import ROBOT, Keyframe
 from find3d_ros.scene.registration import resample
+from find3d_ros.scene.sliding import slid
 
 PATCH = np.ones((3, 3), np.uint8)
 """The smallest change, in a glance's pixels. Thinner ones are what depth cameras make of edges."""
 FOOT = 0.08
 """Metres. This near a proven change, weaker evidence will do: a mug's foot is close to the table."""
+HINT = 0.5
+"""That weaker evidence, in tolerances."""
 MARGIN = 0.02
-MAX_SLIDE = 0.4
-"""Metres that a drawer's front may have come forward. A surface farther out only hides the old one."""
-SLIDE_STEP = 0.02
-HANDLE = 0.03
-"""Half the width of what stands on a front, and moves with it."""
 
 
 def contradicts(new: Glance, stamp: float, keyframes: Sequence[Keyframe]) -> bool:
@@ -43,19 +40,25 @@ def contradicts(new: Glance, stamp: float, keyframes: Sequence[Keyframe]) -> boo
     return vanished or bool(_patches(appeared & ~known).any())
 
 
-def revised(keyframe: Keyframe, new: Glance) -> Keyframe:
-    """The keyframe without what `new` disproves and with what it shows again; itself if there is neither."""
-    old = Glance.of_keyframe(keyframe)
-    slack = old.slack(new)
-    of_old = old.judged_by(new, slack)
-    gone = _emptied(old, of_old)
-    if (appeared := _emptied(new, new.judged_by(old, slack))).any():
-        gone |= _patches(_slid(old, ~of_old.same, new, appeared))
-    back = _returned(keyframe, new, slack)
-    if not gone.any() and not back.any():
-        return keyframe
-    gone = cv2.dilate(gone, old.disc(MARGIN, gone))
-    return keyframe.amended(*(resample(mask, keyframe.depth.shape) > 0 for mask in (gone, back)))
+def revisions(keyframes: Sequence[Keyframe], new: Glance) -> Iterator[Keyframe]:
+    """New versions of the keyframes in which `new` disproves something, or shows it to be back."""
+    concerned = [keyframes[i] for i in new.seen_by(np.array([each.projection for each in keyframes]))]
+    slacks, appeared = [], np.zeros(new.depth.shape, np.uint8)
+    for old in map(Glance.of_keyframe, concerned):
+        slacks.append(old.slack(new))
+        appeared |= _emptied(new, new.judged_by(old, slacks[-1]))
+    for keyframe, slack in zip(concerned, slacks, strict=True):
+        old = Glance.of_keyframe(keyframe)
+        verdicts = old.judged_by(new, slack)
+        gone = _emptied(old, verdicts)
+        # One keyframe's proof that a surface is new serves all those that do not have it either.
+        if appeared.any() and (unseen := appeared & (new.judged_by(old, slack).gap > HINT)).any():
+            gone |= _patches(slid(old, ~(np.abs(verdicts.gap) < HINT), new, unseen))
+        back = _returned(keyframe, new, slack)
+        if gone.any() or back.any():
+            gone = cv2.morphologyEx(gone, cv2.MORPH_CLOSE, old.disc(FOOT, gone))
+            gone = cv2.dilate(gone, old.disc(MARGIN, gone))
+            yield keyframe.amended(*(resample(mask, keyframe.depth.shape) > 0 for mask in (gone, back)))
 
 
 def is_redundant(keyframe: Keyframe, peers: Sequence[Keyframe]) -> bool:
@@ -74,31 +77,13 @@ def _patches(mask: np.ndarray) -> np.ndarray:
 def _emptied(glance: Glance, verdicts: Verdicts) -> np.ndarray:
     """Its pixels whose points lie in the other glance's free space."""
     proven = _patches(verdicts.through)
-    return cv2.dilate(proven, glance.disc(FOOT, proven)) & (verdicts.gap > 0.4) if proven.any() else proven
-
-
-def _slid(old: Glance, doubted: np.ndarray, new: Glance, appeared: np.ndarray) -> np.ndarray:
-    """The `doubted` pixels of `old` that have a new surface straight in front of them.
-
-    Nobody sees through the place where a drawer's front was, because the drawer now fills it. Following
-    the old surface's normal, and not the line of sight, spares the drawer below, which is only hidden.
-    """
-    panels = cv2.morphologyEx(old.depth, cv2.MORPH_CLOSE, old.disc(HANDLE, doubted))
-    points = Glance(
-        panels, old.camera, np.linalg.solve(new.world_from_camera, old.world_from_camera)
-    ).points()
-    padded = np.pad(points, ((2, 2), (2, 2), (0, 0)), "edge")
-    normals = unit(np.cross(padded[4:, 2:-2] - padded[:-4, 2:-2], padded[2:-2, 4:] - padded[2:-2, :-4]))
-    doubted = doubted & np.isfinite(normals[..., 0] + points[..., 0])
-    travel = np.arange(SLIDE_STEP, MAX_SLIDE, SLIDE_STEP)[:, None, None]
-    path = points[doubted] + travel * normals[doubted]
-    pixels = new.camera.project(path)
-    inside = new.camera.contains(pixels)
-    columns, rows = pixels[inside].round().astype(int).T
-    gap = np.abs(new.depth[rows, columns] - path[inside][:, 2])
-    inside[inside] = (appeared[rows, columns] > 0) & (gap < SLIDE_STEP)
-    doubted[doubted] = inside.any(axis=0)
-    return doubted
+    if not proven.any():
+        return proven
+    _, regions = cv2.connectedComponents(_patches(verdicts.gap > 1))
+    whole = np.isin(regions, regions[proven > 0]).view(np.uint8)
+    near = cv2.dilate(whole, glance.disc(FOOT, whole)) > 0
+    hinted = cv2.dilate(_patches(verdicts.gap > HINT), PATCH) > 0
+    return (near & hinted & (verdicts.gap > 0)).view(np.uint8)
 
 
 def _returned(keyframe: Keyframe, new: Glance, slack: float) -> np.ndarray:
@@ -114,12 +99,3 @@ def _returned(keyframe: Keyframe, new: Glance, slack: float) -> np.ndarray:
     )
     back = (same > 0.5 * size) & (other < 0.03 * same) & (np.arange(count) > 0)
     return cv2.dilate(back[regions].view(np.uint8), PATCH)
-
-
-def overlapping(glance: Glance, projections: np.ndarray) -> np.ndarray:
-    """Indices of the (N, 3, 4) `Keyframe.projection`s that see its surfaces, or the space before them."""
-    surface = glance.points(step=12).reshape(-1, 3)
-    eye = glance.world_from_camera[:3, 3]
-    probes = np.concatenate([eye + share * (surface - eye) for share in (0.4, 0.7, 1.0)])
-    x, y, z = np.moveaxis(projections[:, :, :3] @ probes.T + projections[:, :, 3:], 1, 0)
-    return np.flatnonzero(((np.minimum(x, y) > 0) & (np.maximum(x, y) < z)).any(axis=1))

@@ -40,10 +40,10 @@ class Frame:
             )
         _check_size("colour", self.color, self.camera)
         _check_size("depth", self.depth, self.depth_camera)
-        _check_rigid("camera pose", self.world_from_camera)
-        _check_rigid("depth camera's offset", self.camera_from_depth)
+        check_rigid("camera pose", self.world_from_camera)
+        check_rigid("depth camera's offset", self.camera_from_depth)
         if self.world_from_odom is not None:
-            _check_rigid("odometry frame's pose", self.world_from_odom)
+            check_rigid("odometry frame's pose", self.world_from_odom)
         if self.robot.shape[1:] != (7,) or not np.isfinite(self.robot).all():
             raise InvalidData(f"The robot's capsules must be N×7 finite numbers, but are {self.robot.shape}.")
 
@@ -61,7 +61,7 @@ def _check_size(name: str, image: np.ndarray, camera: Camera) -> None:
         )
 
 
-def _check_rigid(name: str, matrix: np.ndarray) -> None:
+def check_rigid(name: str, matrix: np.ndarray) -> None:
     if matrix.shape != (4, 4) or not np.isfinite(matrix).all():
         raise InvalidData(f"The {name} must be a finite 4×4 matrix.")
     rotation = matrix[:3, :3]

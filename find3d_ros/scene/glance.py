@@ -68,6 +68,13 @@ class Glance:
         rays = self.camera.rays(np.stack([columns, rows], axis=-1))
         return transform(self.world_from_camera, rays * np.where(depth > 0, depth, np.nan))
 
+    def seen_by(self, projections: np.ndarray) -> list[int]:
+        """Indices of the (N, 3, 4) `Keyframe.projection`s that take in its surfaces, or the space before."""
+        surface, eye = self.points(step=12).reshape(-1, 3), self.world_from_camera[:3, 3]
+        probes = np.concatenate([eye + share * (surface - eye) for share in (0.4, 0.7, 1.0)])
+        x, y, z = np.moveaxis(projections[:, :, :3] @ probes.T + projections[:, :, 3:], 1, 0)
+        return np.flatnonzero(((np.minimum(x, y) > 0) & (np.maximum(x, y) < z)).any(axis=1)).tolist()
+
     def disc(self, radius: float, where: np.ndarray) -> np.ndarray:
         """A kernel for morphology whose radius is that many metres at the pixels `where`."""
         ranges = self.depth[(where > 0) & (self.depth > 0)]
@@ -77,16 +84,17 @@ class Glance:
 
     def judged_by(self, other: "Glance", slack: float = 0.0) -> Verdicts:
         """`slack` is the error of their relative pose, in metres."""
-        return Verdicts(*_compare(*self._against(other), slack, 1)[:2])
+        return Verdicts(*_compare(*self.against(other), slack, 1)[:2])
 
     def slack(self, other: "Glance") -> float:
         """Metres by which their relative pose may be off, from how well their common surfaces meet."""
-        errors = np.abs(_compare(*self._against(other), np.inf, 4)[2])
+        errors = np.abs(_compare(*self.against(other), np.inf, 4)[2])
         errors = errors[errors < 0.2]
         limit = TOLERANCE + DRIFT * float(separation(self.world_from_camera, other.world_from_camera))
         return min(limit, 3 * float(np.median(errors))) if len(errors) >= 20 else limit
 
-    def _against(self, other: "Glance") -> tuple[np.ndarray, ...]:
+    def against(self, other: "Glance") -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """For compiled loops: its depth and intrinsics, `other_from_self`, and the other's."""
         other_from_self = np.linalg.solve(other.world_from_camera, self.world_from_camera)
         return self.depth, self.camera.intrinsics, other_from_self, other.depth, other.camera.intrinsics
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -53,16 +54,35 @@ def shares_of_jump(keyframes: Sequence[Keyframe], new_from_old: np.ndarray, new:
     Recent keyframes share the robot's error, and move with it. Those that the loop closed on were right all
     along, which shows in how well they fit the new look. The path between is bent evenly.
     """
+    projections = np.array([keyframe.projection for keyframe in keyframes]).reshape(-1, 3, 4)
+    witnesses = {*new.seen_by(projections), *new.seen_by(projections @ np.linalg.inv(new_from_old))}
     first_moved = len(keyframes) - 1
-    for index in reversed(range(len(keyframes))):
+    for index in sorted(witnesses, reverse=True):
         old = Glance.of_keyframe(keyframes[index])
         moved = replace(old, world_from_camera=new_from_old @ old.world_from_camera)
-        stay, move = (np.count_nonzero(each.judged_by(new).same) for each in (old, moved))
-        if stay > 1.5 * move + MIN_VOTES:
+        stay, move = _Fit.of(old, new), _Fit.of(moved, new)
+        if stay.beats(move):
             return np.clip((np.arange(len(keyframes)) - index) / max(1, first_moved - index), 0, 1)
-        if move > 1.5 * stay + MIN_VOTES:
+        if move.beats(stay):
             first_moved = index
     return np.ones(len(keyframes))
+
+
+class _Fit(NamedTuple):
+    """Pixel counts. Conflicts tell most, since a wall that is shifted along itself still agrees."""
+
+    agreeing: int
+    conflicting: int
+
+    @classmethod
+    def of(cls, one: Glance, other: Glance) -> "_Fit":
+        verdicts = one.judged_by(other), other.judged_by(one)
+        return cls(sum(int(v.same.sum()) for v in verdicts), sum(int(v.through.sum()) for v in verdicts))
+
+    def beats(self, other: "_Fit") -> bool:
+        if self.agreeing < MIN_VOTES + 5 * self.conflicting:
+            return False
+        return other.agreeing < MIN_VOTES or other.conflicting > MIN_VOTES + 2 * self.conflicting
 
 
 def corrected(pose: np.ndarray, new_from_old: np.ndarray, share: float) -> np.ndarray:

@@ -14,7 +14,7 @@ from find3d_ros.errors import InvalidData, InvalidRequest
 from find3d_ros.results import Cloud
 from find3d_ros.scene.buffer import Buffer
 from find3d_ros.scene.camera import unit
-from find3d_ros.scene.changes import contradicts, is_redundant, overlapping, revised
+from find3d_ros.scene.changes import contradicts, is_redundant, revisions
 from find3d_ros.scene.coverage import sampled, view_cells
 from find3d_ros.scene.frame import Frame
 from find3d_ros.scene.glance import Glance
@@ -178,11 +178,9 @@ class Scene:
         return None if contradicts(self._glance(frame), frame.stamp, [last]) else last
 
     def _revise(self, older: Sequence[Keyframe], glance: Glance) -> None:
-        amended = []
-        for index in overlapping(glance, np.array([keyframe.projection for keyframe in older])):
-            if (keyframe := revised(older[index], glance)) is not older[index]:
-                self._buffer.put(keyframe)
-                amended.append(keyframe)
+        amended = list(revisions(older, glance))
+        for keyframe in amended:
+            self._buffer.put(keyframe)
         for keyframe in reversed(amended):
             peers = self._buffer.nearest(keyframe.world_from_camera, NEIGHBOURS, SAME_VIEWPOINT)
             if keyframe.withheld is not None and is_redundant(

@@ -1,5 +1,6 @@
 """The scene file: a zip of NumPy arrays, never pickled. docs/scenes.md describes the format."""
 
+import io
 import json
 import os
 import tempfile
@@ -7,17 +8,22 @@ import zipfile
 import zlib
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from PIL.JpegImagePlugin import JpegImageFile
 
 from find3d_ros.errors import InvalidData
 from find3d_ros.scene.camera import Camera
+from find3d_ros.scene.frame import check_rigid
 from find3d_ros.scene.keyframe import TILES, Keyframe
 from find3d_ros.scene.scene import Snapshot
 
 FORMAT = "find3d-scene"
 VERSION = 1
 MANIFEST = "scene.json"
+DAMAGE = (EOFError, KeyError, OSError, RuntimeError, SyntaxError, TypeError, ValueError)
+"""What zipfile, NumPy and Pillow raise for broken content, beside errors of their own."""
 
 
 def is_scene_file(path: Path) -> bool:
@@ -49,9 +55,9 @@ def load_scene(path: str | Path, max_bytes: int) -> Snapshot:
                     "for keyframes. Raise max_memory_mb."
                 )
             return _read(archive)
-    except FileNotFoundError as error:
+    except (FileNotFoundError, IsADirectoryError) as error:
         raise InvalidData(f"There is no scene file at {path}.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, *DAMAGE) as error:
         raise InvalidData(f"{path} is not a scene file, or is damaged: {error}") from error
 
 
@@ -90,23 +96,32 @@ def _read(archive: zipfile.ZipFile) -> Snapshot:
             f"{archive.filename} has format version {manifest['version']}, and this release reads up to "
             f"{VERSION}. Upgrade find3d_ros."
         )
+    up = np.array(manifest["up"], float).reshape(3)
+    if not np.isclose(np.linalg.norm(up), 1):
+        raise ValueError(f"up is {up}")
+    keyframes = tuple(_read_keyframe(archive, *numbered) for numbered in enumerate(manifest["keyframes"]))
+    return Snapshot(keyframes, up, str(manifest["world_frame"]))
 
-    def array(number: int, name: str) -> np.ndarray:
-        with archive.open(f"{number}/{name}.npy") as member:
-            return np.lib.format.read_array(member, allow_pickle=False)
 
-    keyframes = []
-    for number, entry in enumerate(manifest["keyframes"]):
-        jpeg, depth = array(number, "jpeg"), array(number, "depth")
-        if depth.dtype != np.uint16 or depth.ndim != 2 or not depth.size or jpeg.dtype != np.uint8:
-            raise ValueError(f"keyframe {number} holds arrays of the wrong kind")
-        withheld = array(number, "withheld") if entry["withheld"] else None
-        if withheld is not None and (withheld.dtype, withheld.shape) != (depth.dtype, depth.shape):
-            raise ValueError(f"keyframe {number} withholds readings that it cannot have")
-        confirmed = array(number, "confirmed").astype(float).reshape(TILES)
-        pose = np.array(entry["world_from_camera"], float).reshape(4, 4)
-        layers = {name: array(number, f"layer{index}") for index, name in enumerate(entry["layers"])}
-        camera = Camera(**entry["camera"])
-        stamp, sharpness = float(entry["stamp"]), float(entry["sharpness"])
-        keyframes.append(Keyframe(stamp, camera, pose, jpeg, depth, sharpness, layers, withheld, confirmed))
-    return Snapshot(tuple(keyframes), np.array(manifest["up"], float), str(manifest["world_frame"]))
+def _read_keyframe(archive: zipfile.ZipFile, number: int, entry: dict[str, Any]) -> Keyframe:
+    def array(name: str) -> np.ndarray:
+        # Reading a member whole is what checks its CRC.
+        return np.lib.format.read_array(io.BytesIO(archive.read(f"{number}/{name}.npy")), allow_pickle=False)
+
+    jpeg, depth = array("jpeg"), array("depth")
+    withheld = array("withheld") if entry["withheld"] else None
+    if depth.dtype != np.uint16 or depth.ndim != 2 or not depth.size or jpeg.dtype != np.uint8:
+        raise ValueError(f"keyframe {number} holds arrays of the wrong kind")
+    if withheld is not None and (withheld.dtype, withheld.shape) != (depth.dtype, depth.shape):
+        raise ValueError(f"keyframe {number} withholds readings that it cannot have")
+    try:
+        camera, pose = Camera(**entry["camera"]), np.array(entry["world_from_camera"], float)
+        check_rigid("camera pose", pose)
+    except InvalidData as error:
+        raise ValueError(f"keyframe {number}: {error}") from error
+    if JpegImageFile(io.BytesIO(jpeg.tobytes())).size != (camera.width, camera.height):
+        raise ValueError(f"the image of keyframe {number} is not of its camera's size")
+    layers = {name: array(f"layer{index}") for index, name in enumerate(entry["layers"])}
+    confirmed = array("confirmed").astype(float).reshape(TILES)
+    stamp, sharpness = float(entry["stamp"]), float(entry["sharpness"])
+    return Keyframe(stamp, camera, pose, jpeg, depth, sharpness, layers, withheld, confirmed)
