@@ -70,10 +70,19 @@ def colour_membership(rgb: np.ndarray, colour: str) -> np.ndarray:
 
 def quality_fit(body: Body, quality: str, looks: Looks) -> float:
     """Asks the embedder for the quality against others of its kind, or against its absence."""
-    rivals = next((kind for kind in (_MATERIALS, _SHAPES) if quality in kind), ("plain", "normal"))
+    rivals: Sequence[str] = next(
+        (kind for kind in (_MATERIALS, _SHAPES) if quality in kind), ("plain", "normal")
+    )
+    if (
+        quality in _HUES or quality in _TONES
+    ):  # Pixels settle the hue, but a flowered mug is mostly white too.
+        rivals = ("patterned",)
     words = [quality, *(word for word in rivals if word != quality)]
     shares = softmax(looks.likeness(body.crops[0], [f"a photo of a {word} {body.name}" for word in words]))
-    return ramp(float(np.log(shares[0] / shares[1:].max() + 1e-9)), -2.0, 0.5)
+    fit = ramp(float(np.log(shares[0] / shares[1:].max() + 1e-9)), -2.0, 0.5)
+    if quality == "wooden":  # Painted wood is wooden too, but bare wood is what people mean first.
+        fit *= 0.6 + 0.4 * max(colour_fit(body, "brown"), colour_fit(body, "beige"))
+    return fit
 
 
 def size_fits(bodies: Sequence[Body], size: str, up: np.ndarray) -> list[float]:

@@ -28,6 +28,8 @@ class Body:
     """For an object that the detector found whole."""
     panel: Panel | None = None
     """For furniture, which is found by its front."""
+    slices: tuple["Body", ...] = ()
+    """For a run of cabinets, which is next to or under whatever one of these is."""
 
     @cached_property
     def belief(self) -> float:

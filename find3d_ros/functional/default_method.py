@@ -42,16 +42,16 @@ class DefaultMethod:
         """Raises Missing if the scene lacks something that the task names."""
         on_stage("finding the context object")
         goal, holders = self._context(task)
-        resolver = self._resolver
 
-        if goal.element:
+        on_stage("locating the element")
+        crops = self._views([each for each in holders if scope.reaches(each.body.points)], config)
+        resolver = self._after_looking(task, goal, crops, closely=False)
+        if crops and not resolver.has_elements(goal):
             on_stage("locating the element")
-            crops = self._views([each for each in holders if scope.reaches(each.body.points)], config)
-            resolver = self._after_looking(task, goal.kind, crops)
-            holders = resolver.grounder.find(goal.context)
+            resolver = self._after_looking(task, goal, crops[:1], closely=True)
 
         on_stage("resolving relations")
-        picks = scope.inside(resolver.picks(goal, holders), lambda pick: pick.elements[0].center)
+        picks = scope.inside(resolver.picks(goal), lambda pick: pick.elements[0].center)
         picks = self._confirmed(task, picks)
         status, reason, count = decide([pick.fit for pick in picks], task.target)
         if status is Status.OK and (doubt := _unread(task) or picks[0].doubt):
@@ -83,15 +83,17 @@ class DefaultMethod:
         rivals = [match.body for match in holders if match.fit >= RIVAL * holders[0].fit][:ZOOMS]
         return [crop for body in rivals for crop in choose_views(body, self.survey, config, 1)]
 
-    def _after_looking(self, task: Task, kind: str, crops: Sequence[Crop]) -> Resolver:
-        indexed = self._inventory
+    def _after_looking(self, task: Task, goal: Goal, crops: Sequence[Crop], closely: bool) -> Resolver:
+        if goal.element is None:
+            return self._resolver
+        indexed, kind = self._inventory, goal.kind
 
         def look() -> Resolver:
-            closer = indexed(kind).including(locate(task, kind, crops, self.survey, self._looks))
+            closer = indexed(kind).including(locate(task, kind, crops, self._looks, closely))
             return Resolver(self._objects, lambda asked: closer if asked == kind else indexed(asked))
 
         wording = task.text if self._looks.models.pointer else ""  # Only a VLM reads the whole task.
-        return self._closer.get((kind, wording, *(crop.key for crop in crops)), look)
+        return self._closer.get((kind, closely, wording, *(crop.key for crop in crops)), look)
 
     def _confirmed(self, task: Task, picks: list[Pick]) -> list[Pick]:
         """Without the picks that the VLM, if there is one, says are no such element."""

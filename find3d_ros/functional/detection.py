@@ -29,7 +29,7 @@ LEGIBLE = (40, 130)
 
 def detect(name: str, survey: Survey, looks: Looks) -> list[Body]:
     """Every plausible instance, best first. The second model is only asked through `Body.belief`."""
-    instances = gather(name, survey.sightings([name], MIN_SCORE))
+    instances = gather(name, survey.sightings(name, survey.scores([name])[0], MIN_SCORE))
     rivals = [other for other in OBJECTS if not alike(name, other)]
     kept: list[Instance] = []
     bodies = []
@@ -63,11 +63,12 @@ def body_of(instance: Instance, lead: float, survey: Survey, looks: Looks) -> Bo
 
 
 def second_opinion(name: str, crop: Crop, looks: Looks) -> float:
-    """Log odds, by the embedder, of the name and its like against the likeliest other name."""
-    names = list(dict.fromkeys([name, *OBJECTS]))
+    """Log odds, by the embedder, of the name and its like against all other names."""
+    # A handle in the picture does not speak against what it is on.
+    names = list(dict.fromkeys([name, *(each for each in OBJECTS if each != "handle")]))
     logits = looks.likeness(crop, [prompt(each) for each in names])
     same = np.array([alike(name, each) for each in names])
-    return float(logsumexp(logits[same]) - logits[~same].max())
+    return float(logsumexp(logits[same]) - logsumexp(logits[~same]))
 
 
 def weigh(name: str, crops: Sequence[Crop], odds: float, trust: float, looks: Looks) -> float:

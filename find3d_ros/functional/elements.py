@@ -11,21 +11,10 @@ from find3d_ros.functional.instances import Instance, gather, merged
 from find3d_ros.functional.mounting import Panel, panel_behind
 from find3d_ros.functional.sightings import Sighting
 from find3d_ros.functional.survey import Survey
-from find3d_ros.functional.vocabulary import alike
 from find3d_ros.models.regions import area, intersection
 
 MIN_SIGHTING = 0.025
 MIN_STRENGTH = 0.04
-_PHRASINGS = {
-    "handle": ("handle", "knob", "cabinet knob"),
-    "knob": ("knob", "dial"),
-    "dial": ("dial", "knob"),
-    "lever": ("lever", "handle"),
-    "latch": ("latch", "handle"),
-    "switch": ("switch", "button"),
-}
-"""Text cannot tell a knob from a bar, so a task's "handle" is either."""
-_LOOKALIKES = ("drawer", "tap", "socket", "light switch", "mug", "shelf", "chair")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,20 +39,6 @@ class Element:
         return np.diff(self.panel.rectangles(sighting.keyframe, sighting.box[None])[0].reshape(2, 2), axis=0)[
             0
         ]
-
-
-def phrasings(kind: str) -> tuple[str, ...]:
-    return _PHRASINGS.get(kind, (kind,))
-
-
-def plausible(kind: str, sightings: Sequence[Sighting], survey: Survey) -> list[Sighting]:
-    """Without the boxes that are better explained as something else, such as a tap or a whole drawer."""
-    if not sightings:
-        return []
-    rivals = survey.opinions(sightings, [name for name in _LOOKALIKES if not alike(kind, name)]).max(axis=1)
-    return [
-        sighting for sighting, rival in zip(sightings, rivals, strict=True) if rival < 1.3 * sighting.score
-    ]
 
 
 def gather_elements(kind: str, sightings: Sequence[Sighting], survey: Survey) -> list[Element]:

@@ -66,7 +66,7 @@ def find_fronts(elements: Sequence[Element], survey: Survey) -> list[Front]:
         if odds > 0:
             size = [float(np.clip(np.ptp(rectangle[::2]), 0.25, 1.0)), 0.1]
             for other, (x, y) in beside.items():
-                shares = abs(y) < 0.04 and _holds(rectangle, x) and _holds(seen[other].rectangle, -x)
+                shares = abs(y) < 0.04 and (_holds(rectangle, x) or _holds(seen[other].rectangle, -x))
                 if shares and other not in taken and not _seam_between(handle, other, views):
                     own, size = [handle, other], [abs(x) + 0.15, 0.1]
                     break

@@ -5,20 +5,21 @@ cameras see past its plane.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
+import cv2
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from find3d_ros.functional.bodies import Body, ramp
 from find3d_ros.functional.detection import weigh
-from find3d_ros.functional.fronts import Front
+from find3d_ros.functional.fronts import MAX_DRAWER_HEIGHT, Front
 from find3d_ros.functional.looks import Looks
 from find3d_ros.functional.mounting import Panel
 from find3d_ros.functional.sightings import GRID
-from find3d_ros.functional.views import Crop, box_of
+from find3d_ros.functional.views import Crop
 from find3d_ros.scene.keyframe import Keyframe
 
 DEPTH = 0.5
@@ -38,6 +39,11 @@ class Furniture:
     def width(self) -> float:
         return float(self.face[2] - self.face[0])
 
+    @property
+    def is_run(self) -> bool:
+        """Whether it is a run of cabinets, so that "the cabinet under the sink" is one part of it."""
+        return self.width > 1.8
+
     def unseen(self, side: str) -> bool:
         return all(side in front.face.unseen for front in self.fronts)
 
@@ -52,13 +58,11 @@ class Furniture:
         panel = self.fronts[0].panel
         x, half = panel.coordinates(front.center)[0], max(0.1, front.size[0] / 2)
         face = np.array([x - half, self.face[1], x + half, self.face[3]])
-        photo = _photo(
-            front.panel, np.maximum(front.size, 0.25)[[0, 1, 0, 1]] * (-0.5, -0.5, 0.5, 0.5), front.views[0]
+        photos = _photos(
+            front.panel, np.outer((-0.5, 0.5), np.maximum(front.size, 0.25)).ravel(), front.views[:1]
         )
         name = "drawer" if front.is_a("drawer") else "cabinet door"
-        return Body(
-            name, _block(panel, face), panel.normal, (photo,), self.body.verify, partial(_paint, front)
-        )
+        return Body(name, _block(panel, face), panel.normal, photos, self.body.verify, partial(_paint, front))
 
 
 def find_furniture(fronts: Sequence[Front], looks: Looks) -> list[Furniture]:
@@ -66,7 +70,8 @@ def find_furniture(fronts: Sequence[Front], looks: Looks) -> list[Furniture]:
         return []
     joins = np.zeros((len(fronts), len(fronts)), bool)
     for a, b in KDTree([front.center for front in fronts]).query_pairs(2.0):
-        joins[a, b] = _reaches(fronts[a], fronts[b]) and _reaches(fronts[b], fronts[a])
+        pairs = (fronts[a], fronts[b]), (fronts[b], fronts[a])
+        joins[a, b] = all(_reaches(*pair) for pair in pairs) or any(_is_out_of(*pair) for pair in pairs)
     count, labels = connected_components(joins, directed=False)
     return [
         piece_of([fronts[i] for i in np.flatnonzero(labels == label).tolist()], looks)
@@ -79,10 +84,15 @@ def piece_of(fronts: Sequence[Front], looks: Looks) -> Furniture:
     corners = [panel.coordinates(front.panel.points(front.face.edges.reshape(2, 2))) for front in fronts]
     low, high = np.array(corners)[..., :2].transpose(1, 0, 2)
     face = np.array([low[:, 0].min(), np.median(low[:, 1]), high[:, 0].max(), np.percentile(high[:, 1], 30)])
-    crops = tuple(_photo(panel, face, keyframe) for keyframe in first.views[:2])
-    verify, surface = partial(_belief, crops, first.strength, looks), partial(_paint, first)
+    crops = _photos(
+        panel, face, list(dict.fromkeys(view for front in fronts[:4] for view in front.views[:3]))
+    )
+    verify, surface = partial(_belief, crops, fronts, looks), partial(_paint, first)
     body = Body("cabinet", _block(panel, face), panel.normal, crops, verify, surface, panel=panel)
-    return Furniture(body, tuple(fronts), face)
+    piece = Furniture(body, tuple(fronts), face)
+    return (
+        replace(piece, body=replace(body, slices=tuple(map(piece.column, fronts)))) if piece.is_run else piece
+    )
 
 
 def _reaches(front: Front, other: Front) -> bool:
@@ -96,16 +106,43 @@ def _reaches(front: Front, other: Front) -> bool:
     return bool(coplanar and within and abs(y + other_top - top) < step)
 
 
+def _is_out_of(drawer: Front, other: Front) -> bool:
+    """Whether it is an open drawer: a low face that floats before the other's."""
+    left, bottom, right, top = other.face.edges
+    x, y, ahead = other.panel.coordinates(drawer.panel.origin)
+    before = drawer.panel.normal @ other.panel.normal > 0.93 and 0.06 < ahead < DEPTH
+    floats = np.ptp(drawer.face.edges[1::2]) < MAX_DRAWER_HEIGHT and not drawer.face.unseen
+    is_wall = not other.is_a("drawer") and (right - left) * (top - bottom) > 2.5  # As around a room's door.
+    return bool(before and floats and not is_wall and left < x < right and bottom < y < top)
+
+
 def _block(panel: Panel, face: np.ndarray) -> np.ndarray:
     x, y = (np.linspace(low, high, 3 + int((high - low) / 0.15)) for low, high in (face[::2], face[1::2]))
     front = panel.points(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2))
     return np.concatenate([front - behind * panel.normal for behind in (0, DEPTH / 2, DEPTH)])
 
 
-def _photo(panel: Panel, face: np.ndarray, keyframe: Keyframe) -> Crop:
+def _photos(panel: Panel, face: np.ndarray, views: Sequence[Keyframe]) -> tuple[Crop, ...]:
+    """The two views that show most of a face, without what stands on it or beside it."""
     near = np.clip(face, -0.9, 0.9)
-    points = panel.points((near[:2] + near[2:]) / 2 + 1.2 * GRID * (near[2:] - near[:2]))
-    return Crop.around(keyframe, box_of(keyframe, np.vstack([points, panel.origin]))[0], 1.15, 96)
+    middle, sides = (near[:2] + near[2:]) / 2, near[2:] - near[:2]
+    samples = panel.points(middle + GRID * sides)
+
+    def shown(keyframe: Keyframe) -> float:
+        pixels, depths = keyframe.project(samples)
+        hidden = keyframe.depth_at(pixels) < depths - 0.15
+        return float((keyframe.camera.contains(pixels) & ~hidden).mean() * panel.facing(keyframe))
+
+    crops = []
+    for keyframe in sorted(views, key=shown, reverse=True)[:2]:
+        pixels, _ = keyframe.project(panel.points(np.vstack([middle + 1.2 * GRID * (sides + 0.2), (0, 0)])))
+        pixels = np.clip(
+            pixels[np.isfinite(pixels[:, 0])], 0, (keyframe.camera.width, keyframe.camera.height)
+        )
+        outline = tuple(map(tuple, cv2.convexHull(pixels.astype(np.int32))[:, 0].tolist()))
+        box = np.concatenate([pixels.min(axis=0), pixels.max(axis=0)])
+        crops.append(replace(Crop.around(keyframe, box, 1.0, 96), outline=outline))
+    return tuple(crops)
 
 
 def _paint(front: Front) -> tuple[Crop, np.ndarray]:
@@ -116,5 +153,8 @@ def _paint(front: Front) -> tuple[Crop, np.ndarray]:
     return Crop.around(keyframe, np.tile(keyframe.project(element.center)[0], 2), 1), pixels
 
 
-def _belief(crops: Sequence[Crop], strength: float, looks: Looks) -> float:
-    return weigh("cabinet", crops, 0.5 + 1.5 * np.log(min(strength, 0.15) / 0.1), 1.0, looks)
+def _belief(crops: Sequence[Crop], fronts: Sequence[Front], looks: Looks) -> float:
+    """A room's door has a lever and a lock, but only furniture has more handles than that."""
+    clear = sum(front.strength > 0.07 for front in fronts)
+    odds = 0.5 + 1.5 * np.log(min(fronts[0].strength, 0.15) / 0.1) + 1.5 * np.clip(clear - 2, 0, 3)
+    return weigh("cabinet", crops, odds, 1.0, looks)

@@ -33,13 +33,16 @@ class Goal:
     def kind(self) -> str:
         """The element's name for the detector. On furniture, a knob and a bar are both handles."""
         name = self.element.name if self.element else self.holder.name
-        return "handle" if alike(name, "handle") and (self.front or self.holder.name in STORAGE) else name
+        is_furniture = self.holder.name in STORAGE or (self.front and self.front.name != "door")
+        if is_furniture and alike(name, "handle"):
+            return "handle"
+        return f"{self.holder.name} handle" if self.element and name == "handle" else name
 
 
 def goals_of(task: Task) -> list[Goal]:
     """The readings to try, in order."""
     thing, element = task.target, Thing(task.element)
-    is_element = thing.name.split()[-1] == task.element
+    is_element = task.element in (thing.name, thing.name.split()[-1])
     if thing.name in SELF_STANDING or (is_element and not thing.whole):
         if thing.name == "plug" and task.controls:  # A cord cannot be followed, but it is short.
             thing = replace(thing, relations=(*thing.relations, Relation("next_to", (task.controls,))))

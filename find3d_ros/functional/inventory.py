@@ -7,11 +7,12 @@ from itertools import compress
 import numpy as np
 
 from find3d_ros.functional.bodies import Body
-from find3d_ros.functional.elements import MIN_SIGHTING, Element, gather_elements, phrasings, plausible
+from find3d_ros.functional.elements import MIN_SIGHTING, Element, gather_elements
 from find3d_ros.functional.fronts import Front, find_fronts
 from find3d_ros.functional.furniture import Furniture, find_furniture
 from find3d_ros.functional.looks import Looks
 from find3d_ros.functional.sightings import Sighting
+from find3d_ros.functional.spotting import element_scores
 from find3d_ros.functional.survey import Survey
 
 NEARBY = 0.3
@@ -32,7 +33,7 @@ class Inventory:
 
     @classmethod
     def from_index(cls, kind: str, survey: Survey, looks: Looks) -> "Inventory":
-        sightings = plausible(kind, survey.sightings(phrasings(kind), MIN_SIGHTING), survey)
+        sightings = survey.sightings(kind, element_scores(kind, survey.scores), MIN_SIGHTING)
         return cls(kind, sightings, gather_elements(kind, sightings, survey), survey, looks)
 
     def including(self, closer: Sequence[Sighting]) -> "Inventory":

@@ -1,19 +1,21 @@
 """Element boxes in a zoomed view: from the detector, and from the VLM where there is one."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
-from scipy.special import expit
 
 from find3d_ros.config import QueryConfig
 from find3d_ros.functional.bodies import Body
-from find3d_ros.functional.elements import MIN_SIGHTING, phrasings, plausible
+from find3d_ros.functional.elements import MIN_SIGHTING
 from find3d_ros.functional.looks import MASK_SIDE, Looks
 from find3d_ros.functional.sightings import GRID, Sighting, place
-from find3d_ros.functional.survey import MAX_OVERLAP, Survey
-from find3d_ros.functional.views import Crop, box_of, polar_divergence, view_scores
-from find3d_ros.functional.vocabulary import build_of
-from find3d_ros.models.regions import area, centre, suppress
+from find3d_ros.functional.spotting import spot, spot_closely
+from find3d_ros.functional.survey import Survey
+from find3d_ros.functional.views import Crop, Window, box_of, polar_divergence, view_scores
+from find3d_ros.functional.vocabulary import build_of, prompt
+from find3d_ros.models.regions import Regions, area, centre
+from find3d_ros.scene.keyframe import Keyframe
 from find3d_ros.tasks.task import Task
 
 POINTED_SCORE = 0.5
@@ -35,17 +37,22 @@ def choose_views(body: Body, survey: Survey, config: QueryConfig, count: int) ->
     return [Crop.around(keyframes[i], boxes[i], 1.3, 96) for i in np.argsort(-merit)[:count] if merit[i] > 0]
 
 
-def locate(task: Task, kind: str, crops: Sequence[Crop], survey: Survey, looks: Looks) -> list[Sighting]:
-    queries, build, found = survey.queries(phrasings(kind)), build_of(kind), []
+def locate(task: Task, kind: str, crops: Sequence[Crop], looks: Looks, closely: bool) -> list[Sighting]:
+    """`closely` zooms in further, at five times the cost."""
+    detector, build = looks.models.detector, build_of(kind)
+    found = _pointed(task, crops, detector.embed([prompt(kind)]).shape[1], looks)
     for crop in crops:
-        regions = looks.regions(crop)
-        scores = expit(regions.logits(queries).max(axis=1))
-        kept = suppress(regions.boxes, scores, MIN_SIGHTING, MAX_OVERLAP)
-        found += place(
-            crop.keyframe, regions.boxes[kept] + crop.window.offset, scores[kept], regions.features[kept]
-        )
-    found = plausible(kind, found, survey) + _pointed(task, crops, queries.shape[1], looks)
+        if closely:
+            regions_in = partial(_regions, looks, crop.keyframe)
+            spots, offset = spot_closely(kind, crop.window, regions_in, detector, MIN_SIGHTING), np.zeros(4)
+        else:
+            spots, offset = spot(kind, looks.regions(crop), detector, MIN_SIGHTING), crop.window.offset
+        found += place(crop.keyframe, spots.boxes + offset, spots.scores, spots.features)
     return [sighting for sighting in found if build.shortest < sighting.size.max() < build.longest]
+
+
+def _regions(looks: Looks, keyframe: Keyframe, window: Window) -> Regions:
+    return looks.regions(Crop(keyframe, window))
 
 
 def _pointed(task: Task, crops: Sequence[Crop], width: int, looks: Looks) -> list[Sighting]:

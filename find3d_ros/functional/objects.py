@@ -24,6 +24,7 @@ from find3d_ros.tasks.task import Relation, Thing
 from find3d_ros.tasks.wording import describe, describe_relation
 
 SURROUNDINGS = ("wall", "floor", "ceiling")
+SIBLING_REACH = 0.3
 MAX_CHECKED = 8
 """Bodies per phrase that the second model is asked about, best first."""
 
@@ -84,7 +85,8 @@ class Grounder:
         narrowed = thing.colour or thing.relations or thing.whole
         plain = describe(replace(thing, choices=(), size=None, qualities=(), any=False)).removeprefix("the ")
         matches = _scaled(checked, lambda body: 1.0, f"No {plain if narrowed else thing.name} was seen.")
-        for quality in thing.qualities:
+        tied_on_colour = thing.colour and len(matches) > 1 and all(match.body.instance for match in matches)
+        for quality in (*thing.qualities, *[thing.colour] * bool(tied_on_colour)):
             reason = f"No {quality} {thing.name} was seen."
             matches = _scaled(matches, lambda body, word=quality: quality_fit(body, word, self.looks), reason)
         if thing.size:
@@ -117,15 +119,15 @@ class Grounder:
         """
         fits = attribute_fits(siblings, thing, self.looks, self.up)
         for relation in thing.relations:
-            degrees = np.array([self.relates(sibling, relation) for sibling in siblings])
-            fits *= degrees / max(degrees.max(), 1e-9)
+            degrees = np.array([self.relates(sibling, relation, SIBLING_REACH) for sibling in siblings])
+            fits *= degrees / degrees.max() if degrees.any() else 1.0
         kept = np.arange(len(siblings))
         if thing.choices:
             kept = np.flatnonzero(fits >= RIVAL * fits.max())
             kept = kept[choose(positions[kept], sizes[kept], thing.choices)]
         return {index: float(fits[index]) for index in kept.tolist()}
 
-    def relates(self, body: Body, relation: Relation) -> float:
+    def relates(self, body: Body, relation: Relation, reach: float = 1.0) -> float:
         """How well the relation holds with its best landmarks. Only those that would matter are verified."""
         if relation.landmarks[0].name in SURROUNDINGS:
             low = body.span(self.up)[0] - self.survey.lowest
@@ -140,7 +142,7 @@ class Grounder:
         )
         hoped = [
             (
-                degree(relation.kind, body, [each.body for each in group], self.up)
+                degree(relation.kind, body, [each.body for each in group], self.up, reach)
                 * min(e.fit for e in group),
                 group,
             )
@@ -149,7 +151,7 @@ class Grounder:
         ]
         best = 0.0
         for hope, group in sorted(hoped, key=lambda pair: -pair[0])[:4]:
-            if hope > max(best, MIN_FIT):
+            if hope > max(best, MIN_FIT * reach**4):
                 best = max(best, hope * min(_believed(each.body) for each in group))
         return best
 

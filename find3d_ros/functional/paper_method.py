@@ -11,7 +11,8 @@ from scipy.special import expit
 from find3d_ros.config import QueryConfig
 from find3d_ros.functional.index import regions_of
 from find3d_ros.functional.scope import Scope
-from find3d_ros.functional.survey import MAX_OVERLAP, Survey
+from find3d_ros.functional.spotting import MAX_OVERLAP
+from find3d_ros.functional.survey import Survey
 from find3d_ros.functional.verdict import Missing
 from find3d_ros.functional.views import polar_divergence, view_scores
 from find3d_ros.models.regions import suppress

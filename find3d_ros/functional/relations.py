@@ -5,6 +5,7 @@ Left and right are as seen when facing the subject's front.
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -13,7 +14,13 @@ from find3d_ros.functional.bodies import Body, level, ramp
 from find3d_ros.scene.camera import unit
 
 
-def degree(kind: str, subject: Body, landmarks: Sequence[Body], up: np.ndarray) -> float:
+def degree(kind: str, subject: Body, landmarks: Sequence[Body], up: np.ndarray, reach: float = 1.0) -> float:
+    """`reach` scales how far apart things may be. Among the doors of one cabinet it is short."""
+    if subject.slices:
+        return max(
+            degree(kind, each, landmarks, up, reach)
+            for each in (replace(subject, slices=()), *subject.slices)
+        )
     other = landmarks[0]
     match kind:
         case "on":
@@ -25,20 +32,20 @@ def degree(kind: str, subject: Body, landmarks: Sequence[Body], up: np.ndarray) 
         case "above":
             return _over(subject, other, up)
         case "next_to":
-            return _near(subject, other, up, 0.8) * (1 - 0.5 * _rests_on(other, subject, up))
+            return _near(subject, other, up, 0.8 * reach) * (1 - 0.5 * _rests_on(other, subject, up))
         case "left_of" | "right_of":
             right = np.cross(up, subject.toward_viewer)
             return _beyond(subject, other, right if kind == "right_of" else -right) * _near(
-                subject, other, up, 1.5
+                subject, other, up, 1.5 * reach
             )
         case "in_front_of" | "behind":
             ahead = subject.toward_viewer if kind == "in_front_of" else -subject.toward_viewer
             aside = _gap(subject, other, np.cross(up, ahead))
             in_order = ramp((subject.center - other.center) @ ahead, -0.05, 0.1)
-            return in_order * ramp(aside, 0.5, 0.0) * _near(subject, other, up, 1.5)
+            return in_order * ramp(aside, 0.5, 0.0) * _near(subject, other, up, 1.5 * reach)
         case "between":
             rays = unit(level(np.stack([landmark.center for landmark in landmarks]) - subject.center, up))
-            nearness = min(_near(subject, landmark, up, 1.5) for landmark in landmarks)
+            nearness = min(_near(subject, landmark, up, 1.5 * reach) for landmark in landmarks)
             return ramp(rays[0] @ rays[1], 0.1, -0.4) * nearness
     raise ValueError(f"unknown relation {kind!r}")
 

@@ -17,7 +17,7 @@ from find3d_ros.functional.goal import Goal
 from find3d_ros.functional.inventory import Inventory
 from find3d_ros.functional.objects import Grounder, holds
 from find3d_ros.functional.siblings import select_fronts
-from find3d_ros.functional.verdict import MIN_FIT, Missing
+from find3d_ros.functional.verdict import MIN_FIT, RIVAL, Missing
 from find3d_ros.functional.vocabulary import STORAGE
 from find3d_ros.tasks.task import Thing
 from find3d_ros.tasks.wording import describe
@@ -43,9 +43,28 @@ class Resolver:
         self._objects, self._inventory = objects, inventory
         self.grounder = Grounder(objects.survey, objects.looks, self._bodies)
 
-    def picks(self, goal: Goal, holders: Sequence[Match]) -> list[Pick]:
+    def has_elements(self, goal: Goal) -> bool:
+        """Whether any element of the right kind was found on a holder, be it the right one or not."""
+        holders = [match.body for match in self.grounder.find(goal.context)]
+        return not goal.element or any(
+            self._piece(h, goal) or self._elements_on(h, goal.kind, True) for h in holders
+        )
+
+    def picks(self, goal: Goal) -> list[Pick]:
         """Best first. Raises Missing if no holder has the element."""
+        holders = self.grounder.find(goal.context)
         picks = [pick for match in holders for pick in self._on(match, goal) if pick.fit >= MIN_FIT]
+        # A second mug is a rival even if its handle is hidden. A door without one is more likely a wall.
+        bare = [
+            m
+            for m in holders
+            if m.fit >= RIVAL * holders[0].fit and all(p.holder is not m.body for p in picks)
+        ]
+        if bare and not goal.holder.any and goal.holder.name not in (*STORAGE, "door"):
+            doubt = (
+                f"There is another {goal.holder.name}, on which no {goal.kind} was seen. Say which you mean."
+            )
+            picks = [replace(pick, doubt=pick.doubt or doubt) for pick in picks]
         if picks:
             return sorted(picks, key=lambda pick: (-round(pick.fit, 2), -pick.elements[0].strength))
         if goal.front and any(self._piece(match.body, goal) for match in holders):
@@ -63,8 +82,13 @@ class Resolver:
             return self._objects.bodies(name)
         handles = self._inventory("handle")
         pieces = [body for body, piece in handles.furniture.items() if piece.goes_by(name) > 0.5]
+        pieces = [body for body in pieces if not self._is_room_door(handles.furniture[body])]
         # Furniture whose handles are too small for the index is still worth a closer look.
         return pieces + [body for body in self._objects.bodies(name) if not _held(body, handles.fronts)]
+
+    def _is_room_door(self, piece: Furniture) -> bool:
+        doors = self._objects.bodies("door") if len(piece.fronts) <= 2 else []
+        return any(_held(door, piece.fronts[:1]) and door.belief > 0.8 for door in doors)
 
     def _on(self, match: Match, goal: Goal) -> list[Pick]:
         body, fit = match.body, match.fit
@@ -115,7 +139,7 @@ class Resolver:
         if body.instance:  # An element is a good deal smaller than what it is on.
             own = [each for each in own if each.instance.size.prod() < 0.5 * body.instance.size.prod()]
         own = [each for each in own if each.strength > 0.4 * own[0].strength]
-        if kind != "handle" or counted:
+        if not kind.endswith("handle") or counted:
             return own
         return [each for each in own if not any(_is_keyhole(each, other) for other in own)]
 

@@ -11,8 +11,6 @@ from find3d_ros.functional.objects import Grounder
 from find3d_ros.tasks.task import Thing
 
 SURE_STRENGTH = 0.055
-RUN = 1.8
-"""Metres. A wider face is a run of cabinets, and "the cabinet under the sink" is one part of it."""
 
 
 def select_fronts(
@@ -43,13 +41,21 @@ def select_fronts(
 def _select(
     fronts: Sequence[Front], piece: Furniture, front: Thing, holder: Thing, grounder: Grounder
 ) -> dict[Front, float]:
-    narrowing = front.relations if piece.width > RUN or not front.choices else ()
-    if piece.width > RUN and holder.name not in ("counter", "island"):
-        narrowing += holder.relations
+    relations = front.relations
+    if piece.is_run and holder.name not in ("counter", "island"):
+        relations += holder.relations
     positions = piece.fronts[0].panel.coordinates(np.array([each.center for each in fronts]))
     sizes = np.array([each.size for each in fronts])
     columns = [piece.column(each) for each in fronts]
-    fits = grounder.among(columns, replace(front, relations=narrowing), positions, sizes)
+    # In one chest, "the left drawer under the lamp" is the left one wherever on the chest the lamp stands.
+    fits = grounder.among(columns, replace(front, relations=()), positions, sizes)
+    if relations and (piece.is_run or len(fits) > 1):
+        fits = grounder.among(columns, replace(front, relations=relations), positions, sizes)
+    if piece.is_run:  # The run meets the relations somewhere, but perhaps not where these fronts are.
+        fits = {
+            i: fit * min([1.0, *(grounder.relates(columns[i], r) for r in relations)])
+            for i, fit in fits.items()
+        }
     return {fronts[index]: fit for index, fit in fits.items()}
 
 

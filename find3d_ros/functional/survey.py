@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from find3d_ros.functional.index import regions_of
 from find3d_ros.functional.sightings import Sighting, place
+from find3d_ros.functional.spotting import MAX_OVERLAP
 from find3d_ros.functional.vocabulary import build_of, prompt
 from find3d_ros.models.regions import suppress
 from find3d_ros.models.suite import Models
@@ -16,7 +17,6 @@ from find3d_ros.scene.keyframe import Keyframe
 from find3d_ros.scene.registration import MILLIMETRES
 from find3d_ros.scene.scene import Snapshot
 
-MAX_OVERLAP = 0.4
 _STEPS = (np.arange(10) + 0.5) / 10
 
 
@@ -35,6 +35,11 @@ class Survey:
         self._scores: dict[str, np.ndarray] = {}
         self._projections = np.stack([keyframe.projection for keyframe in self.keyframes])
 
+    def scores(self, names: Sequence[str]) -> np.ndarray:
+        """(names, regions) detector scores."""
+        self.score(names)
+        return np.stack([self._scores[name] for name in names])
+
     def score(self, names: Sequence[str]) -> None:
         """Score every region for several names at once, which costs as much as for one."""
         if new := [name for name in dict.fromkeys(names) if name not in self._scores]:
@@ -51,11 +56,9 @@ class Survey:
         scores = np.stack([self._scores[name][self._rows[keyframe]] for name in names], axis=1)
         return self._regions[keyframe].boxes, scores
 
-    def sightings(self, names: Sequence[str], min_score: float) -> list[Sighting]:
-        """Every box that scores for one of `names`, and has a possible size for the first."""
-        self.score(names)
-        scores = np.max([self._scores[name] for name in names], axis=0)
-        build, found = build_of(names[0]), []
+    def sightings(self, name: str, scores: np.ndarray, min_score: float) -> list[Sighting]:
+        """Every box that scores enough, of all regions' `scores`, and has a possible size for `name`."""
+        build, found = build_of(name), []
         for index in np.flatnonzero(np.maximum.reduceat(scores, self._starts) > min_score):
             keyframe = self.keyframes[index]
             regions, own = self._regions[keyframe], scores[self._rows[keyframe]]

@@ -1,7 +1,9 @@
 """Which views to spend the costly models on, and which part of each."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from find3d_ros.config import QueryConfig
@@ -36,6 +38,10 @@ class Window:
         return np.array([self.left, self.top, self.left, self.top])
 
     @property
+    def box(self) -> np.ndarray:
+        return np.array([self.left, self.top, self.right, self.bottom]) - 0.5
+
+    @property
     def shape(self) -> tuple[int, int]:
         return self.bottom - self.top, self.right - self.left
 
@@ -47,6 +53,8 @@ class Window:
 class Crop:
     keyframe: Keyframe
     window: Window
+    outline: tuple[tuple[int, int], ...] = ()
+    """A convex polygon in the keyframe's pixels. If there is one, all outside it is grey."""
 
     @classmethod
     def around(cls, keyframe: Keyframe, box: np.ndarray, scale: float, min_side: float = 32) -> "Crop":
@@ -55,11 +63,16 @@ class Crop:
         )
 
     @property
-    def key(self) -> tuple[int, Window]:
-        return self.keyframe.id, self.window
+    def key(self) -> Hashable:
+        return self.keyframe.id, self.window, self.outline
 
     def image(self) -> np.ndarray:
-        return self.window.cut(self.keyframe.color())
+        image = self.window.cut(self.keyframe.color())
+        if not self.outline:
+            return image
+        inside = np.zeros(self.window.shape, np.uint8)
+        cv2.fillConvexPoly(inside, (np.array(self.outline) - self.window.offset[:2]).astype(np.int32), (1,))
+        return np.where(inside[..., None], image, np.uint8(128))
 
 
 def box_of(keyframe: Keyframe, points: np.ndarray) -> tuple[np.ndarray, float]:

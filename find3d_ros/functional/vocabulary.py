@@ -9,6 +9,7 @@ OBJECTS = (
     *("fridge", "oven", "stove", "microwave", "dishwasher", "washing machine", "coffee machine", "kettle"),
     *("sink", "tap", "toilet", "bathtub", "towel", "trash can", "basket", "box", "bag", "pillow"),
     *("tv", "laptop", "keyboard", "printer", "speaker", "telephone", "remote", "lamp", "clock"),
+    *("game controller", "mouse", "toy", "cable", "shoe", "person"),
     *("picture", "sign", "paper", "book", "plant", "vase", "mug", "bottle", "bowl", "plate", "pot"),
     *("handle", "light switch", "socket", "thermostat", "wall", "floor", "rug"),
 )
@@ -90,4 +91,6 @@ def alike(a: str, b: str) -> bool:
 
 
 def build_of(name: str) -> Build:
+    if name.endswith(" handle"):  # Only furniture has bars as long as an arm.
+        return Build(0.015, 0.45 if name == "door handle" else 0.7)
     return next((build for names, build in _BUILDS.items() if name in names), Build())

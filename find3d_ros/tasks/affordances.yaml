@@ -204,7 +204,7 @@ kinds:
     nouns: [mirror, picture, picture frame, painting, poster,
       calendar, clock, plant, vase, flower, towel, paper towel, toilet paper, book, bookshelf, glass,
       bowl, plate, tray, pillow, rug, wall, floor, ceiling, fireplace, stairs, whiteboard, mouse, lens,
-      headphones, clothes, orange juice, water]
+      headphones, game controller, clothes, orange juice, water]
 
 # Kinds that are operated from elsewhere, and by what.
 operated_by: {television: remote, light: light switch, heating: thermostat}
