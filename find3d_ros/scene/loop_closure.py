@@ -56,16 +56,18 @@ def shares_of_jump(keyframes: Sequence[Keyframe], new_from_old: np.ndarray, new:
     """
     projections = np.array([keyframe.projection for keyframe in keyframes]).reshape(-1, 3, 4)
     witnesses = {*new.seen_by(projections), *new.seen_by(projections @ np.linalg.inv(new_from_old))}
-    first_moved = len(keyframes) - 1
-    for index in sorted(witnesses, reverse=True):
+    votes = np.zeros(len(keyframes), int)
+    for index in witnesses:
         old = Glance.of_keyframe(keyframes[index])
         moved = replace(old, world_from_camera=new_from_old @ old.world_from_camera)
         stay, move = _Fit.of(old, new), _Fit.of(moved, new)
-        if stay.beats(move):
-            return np.clip((np.arange(len(keyframes)) - index) / max(1, first_moved - index), 0, 1)
-        if move.beats(stay):
-            first_moved = index
-    return np.ones(len(keyframes))
+        votes[index] = stay.beats(move) - move.beats(stay)
+    support = np.cumsum(votes)
+    if not (support > 0).any():
+        return np.ones(len(keyframes))
+    last_still, order = int(support.argmax()), np.arange(len(keyframes))
+    first_moved = min(order[(order > last_still) & (votes < 0)], default=order[-1])
+    return np.clip((order - last_still) / max(1, first_moved - last_still), 0, 1)
 
 
 class _Fit(NamedTuple):
