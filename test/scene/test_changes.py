@@ -8,6 +8,7 @@ import pytest
 from scene.stage import (
     ABOVE,
     AHEAD,
+    CHEST,
     FACE,
     LEFT,
     RIGHT,
@@ -28,6 +29,7 @@ from find3d_ros.perception import Perception
 from find3d_ros.recordings import open_recording
 from find3d_ros.scene.camera import Camera
 from find3d_ros.scene.scene import Scene
+from find3d_ros.simulation.shapes import bounds
 
 MUG = (0.07, 0.07, 0.035)
 HANDLE = np.array([0.1, 0.0, 0.015])
@@ -182,14 +184,19 @@ def test_a_query_returns_only_the_new_position_and_its_age():
         (segment,) = answer.segments
         return segment
 
+    def lies_on(segment, centre):
+        """Whether all of its points are within 2 cm of the handle's box."""
+        half = np.ptp(bounds(CHEST.controls[0].elements[0].meshes), axis=0) / 2
+        return (np.abs(segment.cloud.points - centre) < half + 0.02).all()
+
     def add(stamp, eye, **state):
         return perception.scene.add(replace(view(eye, camera=camera, **state), stamp=stamp))
 
     for stamp, eye in enumerate((LEFT, RIGHT, AHEAD)):
         add(float(stamp), eye)
-    assert np.linalg.norm(top_handle().center - handle(0)) < 0.03
+    assert lies_on(top_handle(), handle(0))
     assert add(10.0, AHEAD, pulled=0.2)
-    assert np.linalg.norm(top_handle().center - handle(0, 0.2)) < 0.03
+    assert lies_on(top_handle(), handle(0, 0.2))
     with pytest.raises(Stale):
         top_handle(scope=Scope(seen_since=50.0))
     assert not add(60.0, AHEAD, pulled=0.2)
