@@ -6,12 +6,12 @@ its category has, to count false finds.
 
 import argparse
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from find3d_ros.cli.options import add_model_options, add_settings, config_from, settings_from
+from find3d_ros.cli.options import add_model_options, add_settings, config_from
 from find3d_ros.config import PartsConfig
 from find3d_ros.evaluation.part_metrics import class_average, largest_part, mean_iou, per_class
 from find3d_ros.evaluation.partnet import LabelledObject, list_models, read_model, vocabulary
@@ -61,7 +61,7 @@ def main() -> None:
     add_settings(parser, "parts", PartsConfig)
     add_model_options(parser)
     args = parser.parse_args()
-    config = replace(config_from(args), parts=settings_from(args, PartsConfig))
+    config = config_from(args)
     perception, folders = Perception(config), list_models(args.root)
     words = vocabulary(folders)
     report([measure(perception, model, words[model.category]) for model in map(read_model, folders)])

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from find3d_ros.config import Config
@@ -92,6 +93,7 @@ class Perception:
         source: Shape | Cloud | str | Path | None = None,
         method: str | None = None,
         on_stage: OnStage | None = None,
+        scope: Scope | None = None,
     ) -> PartsAnswer:
         """Label the parts of an object.
 
@@ -100,7 +102,7 @@ class Perception:
             parts: Such as ["handle", "rim"].
             source: The object itself, or its cloud or mesh file; None to look for it in the scene.
             method: `auto`, `find3d`, `views` or `fused`; the configured one if None.
-            on_stage: As for `segment`.
+            on_stage, scope: As for `segment`. The scope applies to the scene alone.
 
         Raises:
             InvalidRequest: A name or the method cannot be used.
@@ -110,9 +112,12 @@ class Perception:
         """
         on_stage = on_stage or (lambda stage: None)
         request = Request.checked(object, parts, self.config.parts, method, in_scene=source is None)
-        if source is None:
-            return self.parts.in_scene(request, self._ready_snapshot(on_stage), on_stage)
-        return self.parts.in_shape(request, as_shape(source), on_stage)
+        if source is not None:
+            return self.parts.in_shape(request, as_shape(source), on_stage)
+        snapshot, scope = self._ready_snapshot(on_stage), scope or Scope()
+        find = partial(self._functional.find_object, snapshot=snapshot, scope=scope)
+        answer = self.parts.in_scene(request, find, snapshot.up, on_stage).within(scope)
+        return replace(answer, segments=self._functional.identities.named(answer.segments))
 
     def save(self, path: str | Path) -> None:
         save_scene(self.scene.snapshot(), path)

@@ -31,9 +31,9 @@ class DefaultMethod:
 
     def __init__(self, survey: Survey, looks: Looks) -> None:
         self.survey, self._looks = survey, looks
-        self._objects = Grounder(survey, looks)
+        self.objects = Grounder(survey, looks)
         self._inventory = cache(lambda kind: Inventory.from_index(kind, survey, looks))
-        self._resolver = Resolver(self._objects, self._inventory)
+        self._resolver = Resolver(self.objects, self._inventory)
         self._closer: Recent[Resolver] = Recent(32)
 
     def answer(
@@ -90,7 +90,7 @@ class DefaultMethod:
 
         def look() -> Resolver:
             closer = indexed(kind).including(locate(task, kind, crops, self._looks, closely))
-            return Resolver(self._objects, lambda asked: closer if asked == kind else indexed(asked))
+            return Resolver(self.objects, lambda asked: closer if asked == kind else indexed(asked))
 
         wording = task.text if self._looks.models.pointer else ""  # Only a VLM reads the whole task.
         return self._closer.get((kind, closely, wording, *(crop.key for crop in crops)), look)

@@ -22,7 +22,7 @@ def waiting(snapshot: Snapshot, models: Models) -> list[Keyframe]:
 
 def index_keyframes(keyframes: Sequence[Keyframe], scene: Scene, models: Models) -> None:
     anything = models.detector.embed([prompt(name) for name in OBJECTS]).mean(axis=0, keepdims=True)
-    encoded = models.detector.encode([keyframe.color() for keyframe in keyframes])
+    encoded = models.detector.encode(models.runtime.map(Keyframe.color, keyframes))
     for keyframe, regions in zip(keyframes, encoded, strict=True):
         objectness = regions.logits(anything)[:, 0]
         kept = np.argsort(-objectness)[: max(MIN_KEPT, len(objectness) // 6)]

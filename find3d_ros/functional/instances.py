@@ -44,11 +44,19 @@ class Instance:
     @cached_property
     def center(self) -> np.ndarray:
         """Least squares over rays and depths, so that it triangulates where depth is missing."""
+        return self._located(trust_depth=True)
+
+    @cached_property
+    def triangulated(self) -> np.ndarray:
+        """The centre of a thing whose boxes hold only the depth of what is behind it."""
+        return self._located(trust_depth=False)
+
+    def _located(self, trust_depth: bool) -> np.ndarray:
         normal, right = np.zeros((3, 3)), np.zeros(3)
         for sighting in self.clear_sightings:
             ray = unit(sighting.center - sighting.keyframe.position)
             along, across = np.outer(ray, ray), np.eye(3) - np.outer(ray, ray)
-            depth_error = 2 * POSE_ERROR if sighting.measured else 4 * GUESS_ERROR
+            depth_error = 2 * POSE_ERROR if sighting.measured and trust_depth else 4 * GUESS_ERROR
             box_error = 0.5 * POSE_ERROR + 0.1 * sighting.size.max()
             weight = sighting.score * (across / box_error**2 + along / depth_error**2)
             normal += weight

@@ -15,6 +15,7 @@ SPACING = 0.004
 """Metres between the points of a segment."""
 MIN_RELIEF = 0.012
 """Metres by which an element must stand out of its panel for its own depth to be of use."""
+MAX_RELIEF = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +74,13 @@ def _lift(sighting: Sighting, element: Element, looks: Looks) -> Lifted | None:
     own = height[mask & belongs] - base
     relief = float(np.percentile(own, 75)) if len(own) > 0.2 * mask.sum() else np.nan
     if relief > MIN_RELIEF:  # Edge pixels mix the element's depth with the panel's.
-        belongs &= height - base > 0.4 * relief
+        inner = cv2.erode(mask.astype(np.uint8), np.ones((7, 7), np.uint8)) > 0
+        belongs &= height - base > np.where(inner, 0.4, 0.75) * relief
     # Pixels without depth of their own take that of the others, or else the one triangulated from the views.
     if (mask & belongs).sum() >= 0.15 * mask.sum():
         raised = float(np.median(height[mask & belongs]))
     else:
-        raised = float(panel.coordinates(element.center)[2])
+        raised = float(np.clip(panel.coordinates(element.instance.triangulated)[2], 0.0, MAX_RELIEF))
     if abs(panel.facing(keyframe)) > 0.3:
         guessed = panel.hit(keyframe, pixels, raised)
     else:

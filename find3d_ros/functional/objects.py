@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import permutations, product
 
 import numpy as np
@@ -14,12 +15,11 @@ from find3d_ros.functional.detection import detect
 from find3d_ros.functional.instances import Instance
 from find3d_ros.functional.looks import Looks
 from find3d_ros.functional.relations import degree
+from find3d_ros.functional.scope import Scope
 from find3d_ros.functional.survey import Survey
 from find3d_ros.functional.verdict import MIN_FIT, RIVAL, Missing, decide
-from find3d_ros.models.suite import Models
 from find3d_ros.results import Status
 from find3d_ros.scene.camera import unit
-from find3d_ros.scene.scene import Snapshot
 from find3d_ros.tasks.task import Relation, Thing
 from find3d_ros.tasks.wording import describe, describe_relation
 
@@ -196,10 +196,13 @@ class FoundObject:
     """Best first; one if the status is `ok`. Each has its box in every keyframe that saw it."""
 
 
-def find_object(snapshot: Snapshot, thing: Thing, models: Models, looks: Looks | None = None) -> FoundObject:
-    """The object that a phrase means, in an indexed snapshot."""
+def find_object(thing: Thing, grounder: Grounder, scope: Scope) -> FoundObject:
+    """The object that a phrase means."""
     try:
-        matches = Grounder(Survey(snapshot, models), looks or Looks(models)).find(thing)
+        matches = grounder.find(thing)
+        matches = scope.inside(
+            matches, lambda match: min(match.body.points, key=partial(math.dist, scope.center))
+        )
     except Missing as missing:
         return FoundObject(Status.NOT_FOUND, str(missing))
     status, reason, count = decide([match.fit for match in matches], thing)

@@ -14,7 +14,7 @@ from find3d_ros.functional.scope import Scope
 from find3d_ros.functional.spotting import MAX_OVERLAP
 from find3d_ros.functional.survey import Survey
 from find3d_ros.functional.verdict import Missing
-from find3d_ros.functional.views import polar_divergence, view_scores
+from find3d_ros.functional.views import box_of, polar_divergence, view_scores
 from find3d_ros.models.regions import suppress
 from find3d_ros.models.segmenter import Encoded
 from find3d_ros.recent import Recent
@@ -130,7 +130,7 @@ class PaperMethod:
         center, keyframes = cloud.points.mean(axis=0), list(masks)
         approach = unit(center - _viewpoint(keyframes))  # The paper gives none: this is the line of sight.
         best = keyframes[0]
-        stamp = max(keyframe.stamp for keyframe in keyframes)
+        stamp = max(keyframe.last_seen(box_of(keyframe, cloud.points)[0]) for keyframe in keyframes)
         return Segment(
             task.element, 1.0, cloud, center, approach, stamp, len(masks), View(best.color(), masks[best])
         )

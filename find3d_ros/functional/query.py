@@ -9,6 +9,7 @@ from find3d_ros.config import QueryConfig
 from find3d_ros.functional.default_method import DefaultMethod
 from find3d_ros.functional.identities import Identities
 from find3d_ros.functional.looks import MASK_SIDE, Looks
+from find3d_ros.functional.objects import FoundObject, find_object
 from find3d_ros.functional.paper_method import PaperMethod
 from find3d_ros.functional.scope import Scope
 from find3d_ros.functional.survey import Survey
@@ -18,7 +19,7 @@ from find3d_ros.models.suite import Models
 from find3d_ros.results import Answer, Cloud, Status
 from find3d_ros.scene.scene import Snapshot
 from find3d_ros.tasks.parser import parse_task
-from find3d_ros.tasks.task import Task
+from find3d_ros.tasks.task import Task, Thing
 
 OnStage = Callable[[str], None]
 
@@ -28,7 +29,7 @@ class FunctionalQuery:
         """`cloud` gives the scene's points, which the paper's method votes on."""
         self._models, self._cloud = models, cloud
         self._looks = Looks(models)
-        self._identities = Identities()
+        self.identities = Identities()
         self._default: DefaultMethod | None = None
         self._paper: PaperMethod | None = None
 
@@ -59,7 +60,10 @@ class FunctionalQuery:
         except Missing as missing:
             return Answer(task.text, Status.NOT_FOUND, str(missing), (), task.affordance.value)
         scope.check_age(answer.segments)
-        return replace(answer, segments=self._identities.named(answer.segments))
+        return replace(answer, segments=self.identities.named(answer.segments))
+
+    def find_object(self, thing: Thing, snapshot: Snapshot, scope: Scope) -> FoundObject:
+        return find_object(thing, self.default_method(snapshot).objects, scope)
 
     def prepare(self, snapshot: Snapshot) -> None:
         """Do now what the first query on an indexed snapshot would have to."""

@@ -8,6 +8,7 @@ import torch
 from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
 
 from find3d_ros.errors import ModelError
+from find3d_ros.models.graphs import Graphed
 from find3d_ros.models.runtime import Runtime, from_pretrained, resize
 
 OPEN_CLIP_PREFIX = "open_clip:"
@@ -34,6 +35,7 @@ class Siglip:
         self._model = model.to(runtime.device, runtime.dtype)
         self._tokenizer = from_pretrained(AutoTokenizer, name)
         self._processor = from_pretrained(AutoImageProcessor, name)
+        self._look = Graphed(lambda pixels: [model.get_image_features(pixel_values=pixels).pooler_output])
         self._texts: dict[str, np.ndarray] = {}
 
     @torch.inference_mode()
@@ -53,7 +55,7 @@ class Siglip:
         for batch in self._runtime.batches(images):
             squares = [resize(image, side, side) for image in batch]
             pixels = self._runtime.pixels(squares, self._processor.image_mean, self._processor.image_std)
-            vectors.append(unit_vectors(self._model.get_image_features(pixel_values=pixels).pooler_output))
+            vectors.append(unit_vectors(self._look(pixels)[0]))
         return np.concatenate(vectors)
 
 

@@ -1,6 +1,9 @@
 """Where and in what precision models run, and how they are loaded."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -11,6 +14,8 @@ import torch
 from find3d_ros.errors import InvalidRequest, ModelError
 
 T = TypeVar("T")
+U = TypeVar("U")
+_THREADS = ThreadPoolExecutor(8, "find3d-prepare")
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,10 @@ class Runtime:
     def batches(self, items: Sequence[T]) -> Iterator[Sequence[T]]:
         return (items[start : start + self.batch_size] for start in range(0, len(items), self.batch_size))
 
+    def map(self, function: Callable[[T], U], batch: Sequence[T]) -> list[U]:
+        """Prepare a batch on several threads, so that decoding and resizing do not starve a GPU."""
+        return list(_THREADS.map(function, batch) if len(batch) > 1 else map(function, batch))
+
     def pixels(
         self, images: Sequence[np.ndarray], mean: Sequence[float], std: Sequence[float]
     ) -> torch.Tensor:
@@ -54,10 +63,23 @@ def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
 
 
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The published configurations draw warnings that a user can do nothing about. Download bars stay."""
+    logger = logging.getLogger("transformers")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
 def from_pretrained(loader: Any, name: str, **options: Any) -> Any:
     """`loader.from_pretrained` on a hub name or a folder, without remote code."""
     try:
-        return loader.from_pretrained(name, trust_remote_code=False, **options)
+        with _quiet():
+            return loader.from_pretrained(name, trust_remote_code=False, **options)
     except (OSError, ValueError, ImportError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(

@@ -1,5 +1,6 @@
 """SAM 1 and 2 through transformers: boxes or clicks to masks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -8,6 +9,7 @@ import torch
 from transformers import AutoConfig, Sam2Model, SamModel
 
 from find3d_ros.errors import ModelError
+from find3d_ros.models.graphs import Graphed
 from find3d_ros.models.runtime import Runtime, from_pretrained, resize
 
 IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -34,7 +36,7 @@ class Masks:
 
 class Segmenter(Protocol):
     def encode(self, image: np.ndarray, side: int | None = None) -> Encoded:
-        """Look at an (H, W, 3) uint8 RGB image. A small `side` is a cheaper look, for models that allow it."""
+        """Look at an (H, W, 3) uint8 RGB image. A small `side` is cheaper, where the model allows it."""
 
     def masks(
         self, encoded: Encoded, boxes: np.ndarray | None = None, points: np.ndarray | None = None
@@ -53,6 +55,8 @@ class TransformersSam:
         self._model = from_pretrained(loader, name, dtype=torch.float32).to(runtime.device)
         self._model.vision_encoder.to(runtime.dtype)
         self._native_side = self._model.config.prompt_encoder_config.image_size
+        self._encode = Graphed(self._embed)
+        self._decode_box = Graphed(lambda box, *features: self._decode(box, None, *features))
 
     @torch.inference_mode()
     def encode(self, image: np.ndarray, side: int | None = None) -> Encoded:
@@ -63,8 +67,7 @@ class TransformersSam:
         pixels = self._runtime.pixels([resize(image, width, height)], IMAGENET_MEAN, IMAGENET_STD)
         pixels = torch.nn.functional.pad(pixels, (0, side - width, 0, side - height))
         self._set_side(side)
-        with self._autocast():
-            return Encoded(self._model.get_image_embeddings(pixels), shape, side)
+        return Encoded(self._encode(pixels), shape, side)
 
     @torch.inference_mode()
     def masks(
@@ -83,18 +86,35 @@ class TransformersSam:
             )
 
         self._set_side(encoded.side)
-        features = [f.float() for f in encoded.features] if self._is_sam2 else encoded.features.float()
-        output = self._model(
-            image_embeddings=features,
-            input_boxes=None if boxes is None else prompt(boxes, 4),
-            input_points=None if points is None else prompt(points, 1, 2),
-            multimask_output=boxes is None,
-        )
-        quality, best = output.iou_scores[0].max(dim=-1)
-        logits = output.pred_masks[0, torch.arange(count), best][None]
+        if points is None and boxes is not None and count == 1:  # An element's box: the usual prompt.
+            logits, qualities = self._decode_box(prompt(boxes, 4), *encoded.features)
+        else:
+            given = (
+                None if boxes is None else prompt(boxes, 4),
+                None if points is None else prompt(points, 1, 2),
+            )
+            logits, qualities = self._decode(*given, *encoded.features)
+        quality, best = qualities[0].max(dim=-1)
+        logits = logits[0, torch.arange(count), best][None]
         logits = logits[..., : round(height / 4), : round(width / 4)]
         logits = torch.nn.functional.interpolate(logits, encoded.shape, mode="bilinear")[0]
         return Masks((logits > 0).cpu().numpy(), quality.cpu().numpy())
+
+    def _embed(self, pixels: torch.Tensor) -> Sequence[torch.Tensor]:
+        with self._autocast():
+            features = self._model.get_image_embeddings(pixels)
+        return features if self._is_sam2 else [features]
+
+    def _decode(
+        self, boxes: torch.Tensor | None, points: torch.Tensor | None, *features: torch.Tensor
+    ) -> Sequence[torch.Tensor]:
+        output = self._model(
+            image_embeddings=[level.float() for level in features] if self._is_sam2 else features[0].float(),
+            input_boxes=boxes,
+            input_points=points,
+            multimask_output=boxes is None,
+        )
+        return output.pred_masks, output.iou_scores
 
     def _content(self, shape: tuple[int, int], side: int) -> tuple[int, int]:
         """Size of the image inside the encoder's square: SAM 2 stretches it, and SAM 1 pads it."""
@@ -112,7 +132,10 @@ class TransformersSam:
         """SAM 2 ends its encoding with two layers of the float32 decoder."""
         dtype = self._runtime.dtype
         return torch.autocast(
-            self._runtime.device.type, dtype, enabled=self._is_sam2 and dtype != torch.float32
+            self._runtime.device.type,
+            dtype,
+            enabled=self._is_sam2 and dtype != torch.float32,
+            cache_enabled=False,
         )
 
 

@@ -1,10 +1,11 @@
 """What a part query returns. Positions are in the frame and unit of the scene or of the supplied object."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from find3d_ros.functional.scope import Scope
 from find3d_ros.output.palette import colour_of
 from find3d_ros.results import Cloud, Segment, Status
 
@@ -43,6 +44,15 @@ class PartsAnswer:
     """(3,) which way the object stands, where the scene or the `views` method tells."""
     seconds: float = 0.0
     """The query's own time, without loading and indexing."""
+
+    def within(self, scope: Scope) -> "PartsAnswer":
+        """Without the segments outside the search region. Raises Stale if the others are too old."""
+        kept = tuple(segment for segment in self.segments if scope.contains(segment.center))
+        if self.segments and not kept:
+            reason = "What fits the request lies outside the search region."
+            return replace(self, status=Status.NOT_FOUND, reason=reason, segments=())
+        scope.check_age(kept)
+        return replace(self, segments=kept)
 
     def summary(self) -> dict[str, Any]:
         """The answer as `find3d parts --json` prints it."""

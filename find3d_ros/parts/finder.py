@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, reduce
 
+import numpy as np
+
 from find3d_ros.config import PartsConfig
 from find3d_ros.errors import ModelError
-from find3d_ros.functional.looks import Looks
-from find3d_ros.functional.objects import find_object
+from find3d_ros.functional.objects import FoundObject
 from find3d_ros.models.suite import Models
 from find3d_ros.parts.answer import PartsAnswer
 from find3d_ros.parts.belief import Belief
@@ -23,16 +24,16 @@ from find3d_ros.parts.views.surface import Surface
 from find3d_ros.parts.views.wording import names_body
 from find3d_ros.recent import Recent
 from find3d_ros.results import Status
-from find3d_ros.scene.scene import Snapshot
 from find3d_ros.tasks.parser import parse_thing
+from find3d_ros.tasks.task import Thing
 
 OnStage = Callable[[str], None]
+FindObject = Callable[[Thing], FoundObject]
 
 
 class PartFinder:
     def __init__(self, models: Models, config: PartsConfig) -> None:
         self.models, self._config = PartModels(models, config), config
-        self._looks = Looks(models)
         self._scene_objects: Recent[SceneObject | None] = Recent(config.cached_objects)
         self._viewed: Recent[ViewedObject] = Recent(config.cached_objects)
 
@@ -42,11 +43,11 @@ class PartFinder:
         answer = self._label(blank, request, request.object, shape, None, on_stage)
         return replace(answer, seconds=time.perf_counter() - started)
 
-    def in_scene(self, request: Request, snapshot: Snapshot, on_stage: OnStage) -> PartsAnswer:
+    def in_scene(self, request: Request, find: FindObject, up: np.ndarray, on_stage: OnStage) -> PartsAnswer:
         blank = self._blank(request, on_stage)
         _ = self.models.segmenter
         started = time.perf_counter()
-        answer = self._search(blank, request, snapshot, on_stage)
+        answer = self._search(blank, request, find, up, on_stage)
         return replace(answer, seconds=time.perf_counter() - started)
 
     def _blank(self, request: Request, on_stage: OnStage) -> PartsAnswer:
@@ -79,19 +80,19 @@ class PartFinder:
         return ""
 
     def _search(
-        self, blank: PartsAnswer, request: Request, snapshot: Snapshot, on_stage: OnStage
+        self, blank: PartsAnswer, request: Request, find: FindObject, up: np.ndarray, on_stage: OnStage
     ) -> PartsAnswer:
         on_stage("finding the object")
         thing = parse_thing(request.object)
-        found = find_object(snapshot, thing, self.models.shared, self._looks)
+        found = find(thing)
         if found.status is not Status.OK:
             candidates = tuple(map(outline, found.instances)) if found.status is Status.AMBIGUOUS else ()
             return replace(blank, status=found.status, reason=found.reason, segments=candidates)
 
         on_stage("cutting out the object")
         sightings = choose_views(found.instances[0])
-        key = (snapshot.up.tobytes(), *((s.keyframe, s.box.tobytes()) for s in sightings))
-        seen = self._scene_objects.get(key, lambda: cut_out(sightings, snapshot.up, self.models.segmenter))
+        key = (up.tobytes(), *((s.keyframe, s.box.tobytes()) for s in sightings))
+        seen = self._scene_objects.get(key, lambda: cut_out(sightings, up, self.models.segmenter))
         if seen is None:
             reason = f"The {thing.name} has too little depth. Look from closer, or from another side."
             return replace(blank, reason=reason)

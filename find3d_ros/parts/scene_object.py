@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 
 from find3d_ros.functional.instances import POSE_ERROR, Instance
 from find3d_ros.functional.sightings import Sighting
+from find3d_ros.functional.views import box_of
 from find3d_ros.models.segmenter import Segmenter
 from find3d_ros.parts.cutout import Cutout
 from find3d_ros.parts.pieces import without_specks
@@ -35,7 +36,7 @@ class SceneObject:
 
     @property
     def stamp(self) -> float:
-        return max(cutout.keyframe.stamp for cutout in self.cutouts)
+        return max(c.keyframe.last_seen(box_of(c.keyframe, self.shape.points)[0]) for c in self.cutouts)
 
     def photos(self, surface: Surface) -> list[Photo]:
         tolerance = POSE_ERROR / 2 + surface.spacing

@@ -1,6 +1,5 @@
 """The node that publishes a recording as a camera driver would."""
 
-import sys
 import time
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -9,11 +8,9 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import PoseStamped, Transform, TransformStamped, Vector3, Vector3Stamped
 from rclpy.node import Node
-from rclpy.utilities import remove_ros_args
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
-from find3d_ros.cli.main import main as find3d
 from find3d_ros.errors import Find3DError
 from find3d_ros.ros.conversions import header, image_message, info_message, pose_message, quaternion, xyz
 from find3d_ros.ros.runtime import LATCHED, wait_until
@@ -98,8 +95,3 @@ class Player(Node):
 def _transform(parent: Header, child: str, pose: np.ndarray) -> TransformStamped:
     transform = Transform(translation=xyz(Vector3, pose[:3, 3]), rotation=quaternion(pose))
     return TransformStamped(header=parent, child_frame_id=child, transform=transform)
-
-
-def main() -> int:
-    """`ros2 run find3d_ros player` is `find3d play`, with ROS's own arguments on top."""
-    return find3d(["play", *remove_ros_args(sys.argv)[1:]])

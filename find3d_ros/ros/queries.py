@@ -53,7 +53,7 @@ class Queries:
         scope = self._scope(request)
 
         def query(on_stage: OnStage) -> dict[str, Any]:
-            answer = _within(scope, self._find_parts(request, None, on_stage))
+            answer = self._find_parts(request, None, on_stage, scope)
             self._conclude(request.object, answer, on_stage)
             self._display.show_parts(answer, self._scene.world_frame)
             return parts_reply(answer, self._adopt(answer, request), request.include_points)
@@ -84,9 +84,11 @@ class Queries:
 
         return query
 
-    def _find_parts(self, request: Any, source: Any, on_stage: OnStage) -> PartsAnswer:
+    def _find_parts(
+        self, request: Any, source: Any, on_stage: OnStage, scope: Scope | None = None
+    ) -> PartsAnswer:
         method = request.method or None
-        return self._perception.find_parts(request.object, request.parts, source, method, on_stage)
+        return self._perception.find_parts(request.object, request.parts, source, method, on_stage, scope)
 
     def _scope(self, request: Any) -> Scope:
         """The request's limits as of now, after the checks that need no wait for the models."""
@@ -117,12 +119,3 @@ class Queries:
         placement = self._placement(request, last_sighting(answer))
         self._obstacles.leave_out(answer.segments if answer.status is Status.OK else ())
         return placement
-
-
-def _within(scope: Scope, answer: PartsAnswer) -> PartsAnswer:
-    kept = tuple(segment for segment in answer.segments if scope.contains(segment.center))
-    if answer.segments and not kept:
-        reason = "What fits the request lies outside the search region."
-        return replace(answer, status=Status.NOT_FOUND, reason=reason, segments=())
-    scope.check_age(kept)
-    return replace(answer, segments=kept)

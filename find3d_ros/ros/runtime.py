@@ -1,5 +1,6 @@
 """Starting, spinning and stopping rclpy."""
 
+import sys
 import threading
 import time
 import traceback
@@ -13,6 +14,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from rclpy.utilities import remove_ros_args
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -64,3 +66,8 @@ def wait_until(condition: Callable[[], Any], seconds: float) -> bool:
             return False
         time.sleep(0.005)
     return True
+
+
+def own_arguments() -> list[str]:
+    """The command line without the program's name and ROS's own arguments."""
+    return list(remove_ros_args(sys.argv)[1:])

@@ -8,7 +8,6 @@ from find3d_ros.functional.instances import Instance
 from find3d_ros.functional.objects import FoundObject
 from find3d_ros.functional.sightings import place
 from find3d_ros.models.segmenter import Masks
-from find3d_ros.parts import finder
 from find3d_ros.parts.request import Request
 from find3d_ros.parts.scene_object import cut_out
 from find3d_ros.parts.views.surface import Surface
@@ -96,14 +95,12 @@ def test_an_object_with_hardly_any_depth_is_not_made_up(look):
     assert cut_out([look((0.5, 0.3, 0.4), blind=np.s_[:158])[0]], UP, segmenter(exact)) is None
 
 
-def test_several_matching_objects_are_offered_and_none_is_labelled(look, perception_with, monkeypatch):
+def test_several_matching_objects_are_offered_and_none_is_labelled(look, perception_with):
     instances = tuple(Instance("block", (look(eye)[0],)) for eye in ((0.5, 0.3, 0.4), (-0.5, 0.3, 0.4)))
-    monkeypatch.setattr(
-        finder, "find_object", lambda *_: FoundObject(Status.AMBIGUOUS, "Say which.", instances)
-    )
+    found = FoundObject(Status.AMBIGUOUS, "Say which.", instances)
     perception = perception_with(method="views")
     request = Request.checked("block", ["knob"], perception.config.parts)
-    answer = perception.parts.in_scene(request, perception.scene.snapshot(), lambda stage: None)
+    answer = perception.parts.in_scene(request, lambda thing: found, UP, lambda stage: None)
     assert (answer.status, answer.reason, len(answer.cloud)) == (Status.AMBIGUOUS, "Say which.", 0)
     assert [segment.label for segment in answer.segments] == ["block", "block"]
     assert answer.segments[0].center[0] > 0 > answer.segments[1].center[0]

@@ -94,7 +94,7 @@ class WithoutModels(Perception):
         scope.check_age([handle])
         return Answer(task, self.status, "Two drawers fit.", (handle,), "hook_pull")
 
-    def find_parts(self, object, parts, source=None, method=None, on_stage=None):
+    def find_parts(self, object, parts, source=None, method=None, on_stage=None, scope=None):
         """Whatever is left of x = -0.5 is the last part, and whatever is right of 0.5 the first."""
         self._work(object, on_stage)
         cloud = self.scene.cloud() if source is None else source.cloud
@@ -108,7 +108,8 @@ class WithoutModels(Perception):
             view = VIEW if source is None else None
             segments.append(Segment(parts[label - 1], 0.5, piece, piece.points.mean(0), Z, 7.25, 3, view))
         scores = np.eye(len(parts) + 1, dtype=np.float32)[labels, 1:]
-        return replace(answer, segments=tuple(segments), cloud=cloud, labels=labels, scores=scores)
+        answer = replace(answer, segments=tuple(segments), cloud=cloud, labels=labels, scores=scores)
+        return answer.within(scope) if scope else answer
 
     def _work(self, task, on_stage):
         self.started.append(task)

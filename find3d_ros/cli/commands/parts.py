@@ -6,7 +6,6 @@ The exit code is 0 whenever the query was answered, also with not_found or ambig
 import argparse
 import json
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from find3d_ros.cli.options import (
@@ -15,7 +14,6 @@ from find3d_ros.cli.options import (
     add_scene_options,
     add_settings,
     config_from,
-    settings_from,
 )
 from find3d_ros.cli.source import open_source
 from find3d_ros.config import PartsConfig
@@ -46,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     from find3d_ros.perception import Perception
     from find3d_ros.results import Answer
 
-    config = replace(config_from(args), parts=settings_from(args, PartsConfig))
+    config = config_from(args)
     is_file = args.source.suffix.lower() in SUFFIXES
     parts = [part for part in args.parts.split(",") if part.strip()]
     Request.checked(args.object, parts, config.parts, in_scene=not is_file)  # Before minutes of indexing.
@@ -55,10 +53,7 @@ def run(args: argparse.Namespace) -> int:
     if is_file:
         answer = Perception(config).find_parts(args.object, parts, read_shape(args.source))
     else:
-        opened = open_source(args.source, args)
-        perception = Perception(config, opened.models)
-        perception.scene = opened.scene
-        answer = perception.find_parts(args.object, parts)
+        answer = open_source(args.source, args).find_parts(args.object, parts)
 
     if args.json:
         print(json.dumps(answer.summary()), flush=True)

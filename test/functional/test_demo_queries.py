@@ -1,0 +1,193 @@
+"""Whole queries with the real models, in the room that ships with the package."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+
+from find3d_ros.cli.main import main
+from find3d_ros.config import Config, ModelConfig
+from find3d_ros.demo import ROOM, TASK
+from find3d_ros.errors import InvalidRequest, ModelError, NoData, Stale
+from find3d_ros.functional.scope import Scope
+from find3d_ros.perception import Perception
+from find3d_ros.recordings import open_recording
+from find3d_ros.results import Status
+
+pytestmark = pytest.mark.models
+TRUTH = {f"{each['object']}/{each['part']}": each for each in json.loads((ROOM / "truth.json").read_text())}
+
+
+@pytest.fixture(scope="module")
+def room():
+    perception = Perception()
+    for frame in open_recording(ROOM):
+        perception.scene.add(frame)
+    perception.index()
+    return perception
+
+
+def hits(answer):
+    def name_of(segment):
+        distance, name = min((np.linalg.norm(segment.center - e["center"]), n) for n, e in TRUTH.items())
+        return name if distance < 0.05 else None
+
+    return [name_of(segment) for segment in answer.segments]
+
+
+@pytest.mark.parametrize(
+    ("task", "expected", "motion"),
+    [
+        (TASK, "brown cabinet/bottom drawer", "slide"),
+        ("Please pull the second drawer of the wooden dresser", "brown cabinet/middle drawer", "slide"),
+        ("open the top right drawer of the blue cabinet", "blue cabinet/top right drawer", "slide"),
+        ("open the bottom drawer under the lamp", "blue cabinet/bottom left drawer", "slide"),
+        ("open the door", "white door/door", "turn"),
+        ("turn on the ceiling light", "light switch/light switch", "unknown"),
+        ("plug the charger into the socket", "socket/socket", "unknown"),
+        ("pick up the red mug", "mug/mug", "unknown"),
+    ],
+)
+def test_finds_the_element(room, task, expected, motion):
+    answer = room.segment(task)
+    assert (answer.status, hits(answer)) == (Status.OK, [expected])
+    (segment,), approach = answer.segments, TRUTH[expected]["approach"]
+    assert segment.motion.kind == motion
+    if approach:
+        assert segment.approach @ approach > np.cos(np.radians(5))
+    if motion == "slide":
+        assert segment.motion.axis @ approach < -0.99
+
+
+@pytest.mark.parametrize(
+    ("task", "missing"),
+    [
+        ("flush the toilet", "toilet"),
+        ("open the top drawer of the cabinet with the laptop on top", "laptop"),
+        ("open the top drawer of the green cabinet", "green"),
+        ("open the fourth drawer of the cabinet with the TV on top", "fourth"),
+        ("unplug the washing machine", "No "),
+    ],
+)
+def test_says_what_is_missing(room, task, missing):
+    answer = room.segment(task)
+    assert (answer.status, answer.segments) == (Status.NOT_FOUND, ())
+    assert missing in answer.reason
+
+
+def test_several_matches_are_ambiguous_unless_any_will_do(room):
+    answer = room.segment("open the top drawer")
+    assert answer.status is Status.AMBIGUOUS
+    assert set(hits(answer)) == {name for name in TRUTH if "/top" in name}
+    assert room.segment("open a drawer").status is Status.OK
+
+
+def test_words_that_were_not_understood_never_give_ok(room):
+    assert room.segment(f"{TASK} but not the broken one").status is Status.AMBIGUOUS
+
+
+def test_a_region_settles_an_ambiguity_but_does_not_recount(room):
+    top, middle = (tuple(TRUTH[f"brown cabinet/{row} drawer"]["center"]) for row in ("top", "middle"))
+    answer = room.segment("open the top drawer", scope=Scope(top, 0.5))
+    assert (answer.status, hits(answer)) == (Status.OK, ["brown cabinet/top drawer"])
+    assert room.segment("open the top drawer", scope=Scope(middle, 0.1)).status is Status.NOT_FOUND
+
+
+def test_an_old_answer_is_refused_on_request(room):
+    stamp = room.segment(TASK).segments[0].stamp
+    assert room.segment(TASK, scope=Scope(seen_since=stamp)).status is Status.OK
+    with pytest.raises(Stale):
+        room.segment(TASK, scope=Scope(seen_since=stamp + 1))
+
+
+def test_an_element_keeps_its_id_under_another_wording(room):
+    tasks = TASK, "open the third drawer of the brown cabinet", "open the door"
+    first, again, other = (room.segment(task).segments[0].id for task in tasks)
+    assert first == again != other
+
+
+def test_the_papers_method_finds_what_has_no_siblings(room):
+    answer = room.segment("plug the charger into the socket", "paper")
+    assert answer.status is Status.OK
+    distances = np.linalg.norm(answer.segments[0].cloud.points - TRUTH["socket/socket"]["center"], axis=1)
+    assert np.median(distances) < 0.06
+
+
+class Vlm:
+    """Points at nothing or at each picture's middle, and gives one verdict on everything."""
+
+    def __init__(self, verdict, points=0):
+        self.verdict, self.points, self.tasks = verdict, points, []
+
+    def point(self, images, task, element):
+        self.tasks.append(task)
+        return [np.tile(np.array(image.shape[1::-1]) / 2, (self.points, 1)) for image in images]
+
+    def confirm(self, images, description):
+        return [self.verdict] * len(images)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "status"), [(True, Status.OK), (None, Status.OK), (False, Status.NOT_FOUND)]
+)
+def test_a_vlm_reads_the_whole_task_and_can_veto(room, monkeypatch, verdict, status):
+    monkeypatch.setattr(room.models, "pointer", vlm := Vlm(verdict))
+    task = f"{TASK}{'.' * (2 if verdict is None else verdict)}"
+    assert room.segment(task).status is status
+    assert vlm.tasks == [task]
+
+
+def test_a_vlms_stray_point_does_not_change_the_answer(room, monkeypatch):
+    monkeypatch.setattr(room.models, "pointer", Vlm(True, points=1))
+    assert hits(room.segment("open the lowest drawer of the brown cabinet")) == [
+        "brown cabinet/bottom drawer"
+    ]
+
+
+def test_a_saved_scene_gives_the_same_answer_through_the_command(room, tmp_path, capsys, monkeypatch):
+    room.save(tmp_path / "room.scene")
+    monkeypatch.setattr("find3d_ros.perception.Models", lambda config: room.models)
+    monkeypatch.setattr("find3d_ros.perception.index_keyframes", lambda *_: pytest.fail("indexed again"))
+    out = tmp_path / "out"
+    assert (
+        main(
+            [
+                "segment",
+                str(tmp_path / "room.scene"),
+                TASK,
+                "flush the toilet/../..",
+                "--json",
+                "--out",
+                str(out),
+            ]
+        )
+        == 0
+    )
+    found, absent = map(json.loads, capsys.readouterr().out.splitlines())
+    assert found["instances"][0]["center"] == room.segment(TASK).summary()["instances"][0]["center"]
+    assert (absent["status"], absent["instances"]) == ("not_found", [])
+    assert len(list(out.iterdir())) == 4
+    assert Image.open(min(out.glob("*.png"))).height > 480
+    cloud = trimesh.load(min(out.glob("*.ply")))
+    labelled = cloud.vertices[cloud.metadata["_ply_raw"]["vertex"]["data"]["label"] == 1]
+    np.testing.assert_allclose(labelled.mean(axis=0), found["instances"][0]["center"], atol=0.02)
+
+
+def test_build_overwrites_nothing_but_a_scene(tmp_path, capsys):
+    notes = shutil.copy(ROOM / "truth.json", tmp_path)
+    assert main(["build", str(ROOM), "-o", notes]) == 1
+    assert "not a scene file" in capsys.readouterr().err
+
+
+def test_errors_say_what_to_do(room, tmp_path):
+    with pytest.raises(InvalidRequest, match="say what to find"):
+        room.segment("  ")
+    with pytest.raises(InvalidRequest, match="default, paper"):
+        room.segment(TASK, "best")
+    with pytest.raises(NoData, match="Add frames"):
+        Perception().segment(TASK)
+    with pytest.raises(ModelError, match="Cannot load"):
+        Perception(Config(models=ModelConfig(detector=str(tmp_path)))).warm_up()
