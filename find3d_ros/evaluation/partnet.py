@@ -9,21 +9,22 @@ import json
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-import trimesh
 from scipy.spatial.transform import Rotation
 
-from find3d_ros.errors import InvalidData
-from find3d_ros.parts.shape import Shape, sample_meshes
-from find3d_ros.rendering import from_trimesh
+from find3d_ros.errors import InvalidData, InvalidRequest
+from find3d_ros.parts.shape import MESH_SAMPLES, Shape, sample_meshes
 from find3d_ros.scene.camera import pose_matrix
+from find3d_ros.simulation.mobility import read_meshes
 
 UNNAMED = "other_leaf"
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,13 @@ def list_models(root: Path) -> list[Path]:
     return sorted(folders, key=lambda folder: (_category(folder), folder.name))
 
 
+def held_out(objects: Sequence[T], every: int) -> Sequence[T]:
+    """The last of each `every` objects. `find3d label` leaves these out, and `find3d eval` scores them."""
+    if every < 2:
+        raise InvalidRequest(f"The hold-out is {every}; use 2 or more, such as 4 for every fourth object.")
+    return objects[every - 1 :: every]
+
+
 def vocabulary(folders: list[Path]) -> dict[str, set[str]]:
     """For each category, the words in its models' part names."""
     words: dict[str, set[str]] = defaultdict(set)
@@ -57,29 +65,27 @@ def random_rotation(name: str) -> Rotation:
     return Rotation.from_quat(np.random.default_rng(zlib.crc32(name.encode())).normal(size=4))
 
 
-def read_model(folder: Path) -> LabelledObject:
+def read_model(folder: Path, points: int = MESH_SAMPLES, rotated: bool = True) -> LabelledObject:
     leaves = _read_leaves(folder)
     names = sorted({name for name, _ in leaves} - {UNNAMED})
-    turn = pose_matrix(np.zeros(3), random_rotation(folder.name))
-    # Textures lie beside the meshes' folder, where trimesh does not look by itself.
-    assets = {f"../images/{path.name}": path.read_bytes() for path in folder.glob("images/*")}
-    assets |= {path.name: path.read_bytes() for path in folder.glob("textured_objs/*.mtl")}
+    turn = pose_matrix(np.zeros(3), random_rotation(folder.name) if rotated else Rotation.identity())
     meshes, labels = [], []
     for name, stem in leaves:
-        scene = trimesh.load_scene(folder / "textured_objs" / f"{stem}.obj", resolver=assets, process=False)
-        for mesh in from_trimesh(scene):
+        for mesh in read_meshes(folder, [stem]):
             meshes.append(mesh.moved(turn))
             labels.append(0 if name == UNNAMED else names.index(name) + 1)
-    shape, owners = sample_meshes(meshes)
+    shape, owners = sample_meshes(meshes, points)
     parts = tuple(name.replace("_", " ") for name in names)
     return LabelledObject(folder.name, _category(folder), shape, parts, np.array(labels)[owners])
 
 
-def _category(folder: Path) -> str:
+def spoken(category: str) -> str:
     """`TrashCan` becomes `trash can`."""
-    return re.sub(
-        r"(?<=.)([A-Z])", r" \1", json.loads((folder / "meta.json").read_text())["model_cat"]
-    ).lower()
+    return re.sub(r"(?<=[a-z])([A-Z])", r" \1", category).lower()
+
+
+def _category(folder: Path) -> str:
+    return spoken(json.loads((folder / "meta.json").read_text())["model_cat"])
 
 
 def _read_leaves(folder: Path) -> list[tuple[str, str]]:
