@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from find3d_ros.cli.eval_parts import add_part_benchmarks
 from find3d_ros.cli.options import add_model_options, config_from
 from find3d_ros.config import METHODS
 from find3d_ros.errors import InvalidRequest
@@ -37,6 +38,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     _add_task_options(visits)
     visits.set_defaults(benchmark=_scenefun3d)
+
+    add_part_benchmarks(benchmarks)
 
 
 def run(args: argparse.Namespace) -> int:
