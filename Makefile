@@ -12,7 +12,7 @@ endif
 
 ON_LOOPBACK := source scripts/env.sh && source scripts/loopback.sh &&
 
-.PHONY: demo env ros lint parameters soak test clean
+.PHONY: benchmark demo env ros lint parameters soak test clean
 
 demo: ros
 	$(ON_LOOPBACK) install/find3d_ros/lib/find3d_ros/demo --start-nodes --out out/demo.png
@@ -39,6 +39,9 @@ soak: ros
 
 parameters: env
 	$(BIN)/python tools/write_parameters.py
+
+benchmark: ros
+	$(ON_LOOPBACK) python benchmarks/speed.py $(ARGS)
 
 clean:
 	rm -rf build install log out

@@ -41,18 +41,17 @@ class DefaultMethod:
     ) -> Answer:
         """Raises Missing if the scene lacks something that the task names."""
         on_stage("finding the context object")
-        goal, holders = self._context(task)
+        goal, holders = self._context(task, scope)
 
         on_stage("locating the element")
-        crops = self._views([each for each in holders if scope.reaches(each.body.points)], config)
+        crops = self._views(holders, config) if goal.element else []
         resolver = self._after_looking(task, goal, crops, closely=False)
-        if crops and not resolver.has_elements(goal):
+        if crops and not resolver.has_elements(goal, scope):
             on_stage("locating the element")
             resolver = self._after_looking(task, goal, crops[:1], closely=True)
 
         on_stage("resolving relations")
-        picks = scope.inside(resolver.picks(goal), lambda pick: pick.elements[0].center)
-        picks = self._confirmed(task, picks)
+        picks = self._confirmed(task, resolver.picks(goal, scope))
         status, reason, count = decide([pick.fit for pick in picks], task.target)
         if status is Status.OK and (doubt := _unread(task) or picks[0].doubt):
             status, reason = Status.AMBIGUOUS, doubt
@@ -70,21 +69,21 @@ class DefaultMethod:
         """Find the handles and the furniture, which most tasks need, before one is asked."""
         self._resolver.grounder.bodies("cabinet")
 
-    def _context(self, task: Task) -> tuple[Goal, list[Match]]:
+    def _context(self, task: Task, scope: Scope) -> tuple[Goal, list[Match]]:
         if task.controls and task.element == "remote":
             self._resolver.grounder.find(task.controls)  # A remote for a TV that is not here is another's.
         *earlier, last = goals_of(task)
         for goal in earlier:
             with suppress(Missing):
-                return goal, self._resolver.grounder.find(goal.context)
-        return last, self._resolver.grounder.find(last.context)
+                return goal, self._resolver.holders(goal, scope)
+        return last, self._resolver.holders(last, scope)
 
     def _views(self, holders: Sequence[Match], config: QueryConfig) -> list[Crop]:
         rivals = [match.body for match in holders if match.fit >= RIVAL * holders[0].fit][:ZOOMS]
         return [crop for body in rivals for crop in choose_views(body, self.survey, config, 1)]
 
     def _after_looking(self, task: Task, goal: Goal, crops: Sequence[Crop], closely: bool) -> Resolver:
-        if goal.element is None:
+        if not crops:
             return self._resolver
         indexed, kind = self._inventory, goal.kind
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import permutations, product
@@ -25,8 +26,8 @@ from find3d_ros.tasks.wording import describe, describe_relation
 
 SURROUNDINGS = ("wall", "floor", "ceiling")
 SIBLING_REACH = 0.3
-MAX_CHECKED = 8
-"""Bodies per phrase that the second model is asked about, best first."""
+MAX_REJECTED = 8
+"""Once the second model has turned down so many bodies in a row, the weaker ones are not asked about."""
 
 
 class Grounder:
@@ -43,9 +44,18 @@ class Grounder:
             self._bodies[name] = self._source(name)
         return self._bodies[name]
 
-    def find(self, thing: Thing) -> list[Match]:
-        """Verified matches, best first. Raises Missing, naming the first constraint that none meets."""
-        return self.chosen(thing, self.verified(thing, self.candidates(thing)))
+    def find(self, thing: Thing, wanted: Callable[[Body], bool] | None = None) -> list[Match]:
+        """Verified matches, best first. Raises Missing, naming the first constraint that none meets.
+
+        Bodies that are not `wanted` may be left out, to save verifying them.
+        """
+        matches = self.candidates(thing)
+        if wanted and not thing.choices and not thing.size:  # Those two compare with the unwanted as well.
+            with suppress(Missing):
+                return self.verified(
+                    thing, [m for m in matches if m.fit >= RIVAL * matches[0].fit and wanted(m.body)]
+                )
+        return self.chosen(thing, self.verified(thing, matches))
 
     def candidates(self, thing: Thing, matches: Sequence[Match] | None = None) -> list[Match]:
         """What meets the cheap constraints: name, colour, whole and relations."""
@@ -78,7 +88,9 @@ class Grounder:
     def verified(self, thing: Thing, matches: Sequence[Match]) -> list[Match]:
         """What also meets the constraints that cost a model run."""
         checked: list[Match] = []
-        for match in sorted(matches, key=lambda match: -match.fit)[:MAX_CHECKED]:
+        for match in sorted(matches, key=lambda match: -match.fit):
+            if len(checked) >= MAX_REJECTED and not any(each.fit for each in checked[-MAX_REJECTED:]):
+                break
             best = max((each.fit for each in checked), default=0.0)
             if match.fit > 0.5 * best or thing.choices or thing.size:
                 checked.append(Match(match.body, match.fit * _believed(match.body)))
@@ -199,7 +211,7 @@ class FoundObject:
 def find_object(thing: Thing, grounder: Grounder, scope: Scope) -> FoundObject:
     """The object that a phrase means."""
     try:
-        matches = grounder.find(thing)
+        matches = grounder.find(thing, lambda body: scope.reaches(body.points))
         matches = scope.inside(
             matches, lambda match: min(match.body.points, key=partial(math.dist, scope.center))
         )

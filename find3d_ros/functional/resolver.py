@@ -16,6 +16,7 @@ from find3d_ros.functional.furniture import Furniture, piece_of
 from find3d_ros.functional.goal import Goal
 from find3d_ros.functional.inventory import Inventory
 from find3d_ros.functional.objects import Grounder, holds
+from find3d_ros.functional.scope import Scope
 from find3d_ros.functional.siblings import select_fronts
 from find3d_ros.functional.verdict import MIN_FIT, RIVAL, Missing
 from find3d_ros.functional.vocabulary import STORAGE
@@ -43,29 +44,33 @@ class Resolver:
         self._objects, self._inventory = objects, inventory
         self.grounder = Grounder(objects.survey, objects.looks, self._bodies)
 
-    def has_elements(self, goal: Goal) -> bool:
+    def holders(self, goal: Goal, scope: Scope) -> list[Match]:
+        """The context objects, best first. Raises Missing if there is none."""
+
+        def may_hold(body: Body) -> bool:
+            piece = self._piece(body, goal) if body.panel and goal.front else None
+            has_front = (
+                not piece or not goal.front or any(f.is_a(goal.front.name, 0.12) for f in piece.fronts)
+            )
+            return has_front and scope.reaches(body.points)
+
+        return self.grounder.find(goal.context, may_hold)
+
+    def has_elements(self, goal: Goal, scope: Scope) -> bool:
         """Whether any element of the right kind was found on a holder, be it the right one or not."""
-        holders = [match.body for match in self.grounder.find(goal.context)]
+        holders = [match.body for match in self.holders(goal, scope)]
         return not goal.element or any(
             self._piece(h, goal) or self._elements_on(h, goal.kind, True) for h in holders
         )
 
-    def picks(self, goal: Goal) -> list[Pick]:
-        """Best first. Raises Missing if no holder has the element."""
-        holders = self.grounder.find(goal.context)
+    def picks(self, goal: Goal, scope: Scope) -> list[Pick]:
+        """Best first. Raises Missing if no holder has the element inside the scope."""
+        holders = self.holders(goal, scope)
         picks = [pick for match in holders for pick in self._on(match, goal) if pick.fit >= MIN_FIT]
-        # A second mug is a rival even if its handle is hidden. A door without one is more likely a wall.
-        bare = [
-            m
-            for m in holders
-            if m.fit >= RIVAL * holders[0].fit and all(p.holder is not m.body for p in picks)
-        ]
-        if bare and not goal.holder.any and goal.holder.name not in (*STORAGE, "door"):
-            doubt = (
-                f"There is another {goal.holder.name}, on which no {goal.kind} was seen. Say which you mean."
-            )
-            picks = [replace(pick, doubt=pick.doubt or doubt) for pick in picks]
         if picks:
+            doubt = _doubt(goal, holders, {pick.holder for pick in picks})
+            picks = [replace(pick, doubt=pick.doubt or doubt) for pick in picks]
+            picks = scope.inside(picks, lambda pick: pick.elements[0].center)
             return sorted(picks, key=lambda pick: (-round(pick.fit, 2), -pick.elements[0].strength))
         if goal.front and any(self._piece(match.body, goal) for match in holders):
             wanted = (
@@ -152,6 +157,17 @@ class Resolver:
         positions = elements[0].panel.coordinates(np.array([element.center for element in elements]))
         sizes = np.maximum([element.extent for element in elements], 0.03)
         return {elements[i]: fit for i, fit in self.grounder.among(bodies, wanted, positions, sizes).items()}
+
+
+def _doubt(goal: Goal, holders: Sequence[Match], with_element: set[Body]) -> str:
+    """Why the context objects that show no element speak against those that do, if they do."""
+    best = {match.body for match in holders if match.fit >= RIVAL * holders[0].fit}
+    if not best & with_element:
+        return f"The best match for {describe(goal.holder)} has no such part. This is on a poorer one."
+    # A second mug is a rival even if its handle is hidden. A door without one is more likely a wall.
+    if best - with_element and not goal.holder.any and goal.holder.name not in (*STORAGE, "door"):
+        return f"There is another {goal.holder.name}, on which no {goal.kind} was seen. Say which you mean."
+    return ""
 
 
 def _held(body: Body, things: Sequence[Placed]) -> list[Placed]:
