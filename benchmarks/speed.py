@@ -2,7 +2,7 @@
 
     make benchmark [ARGS="queries growth"]
 
-`ros` needs ROS 2, and the baseline of `fusion` needs Open3D. Each is left out, with a note, if that is absent.
+`ros` needs ROS 2, and the baseline of `fusion` needs Open3D. Without them, those are left out.
 """
 
 import argparse

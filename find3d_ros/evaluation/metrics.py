@@ -37,6 +37,7 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, float | None]:
         "absent_not_found": _percent([each.status is Status.NOT_FOUND for each in absent]),
         "unsafe": _percent([each.unsafe for each in scored]),
         "median_approach_error": _median([e.approach_error for e in present if e.approach_error is not None]),
+        "motion_right": _percent([e.motion_right for e in present if e.motion_right is not None]),
         "median_seconds": _median([each.seconds for each in outcomes]),
     }
 

@@ -22,6 +22,7 @@ HEADINGS = {
     "absent_not_found": "Absent: not_found, %",
     "unsafe": "Unsafe answers, %",
     "median_approach_error": "Median approach error, degrees",
+    "motion_right": "Motion type right, %",
     "median_seconds": "Median seconds",
 }
 

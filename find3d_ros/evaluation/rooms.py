@@ -72,7 +72,6 @@ def _query(id: str, question: Question, scanned: Scan, meshes: np.ndarray) -> Qu
     if control is None or owner is None:
         return Query(id, question.text, (), question.tags)
     instances = tuple(np.flatnonzero(scanned.room.owns(element)[meshes]) for element in control.elements)
+    motion = control.motion if control.kind in ("drawer", "door") else None
     approach = tuple(owner.approach.tolist())
-    return Query(
-        id, question.text, instances, question.tags, control.affordance.value, control.motion, approach
-    )
+    return Query(id, question.text, instances, question.tags, control.affordance.value, motion, approach)

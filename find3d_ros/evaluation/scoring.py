@@ -14,6 +14,8 @@ TRANSFER_RADIUS = 0.01
 """A scan vertex is predicted if it lies within so many metres of a segment's cloud, whatever the method."""
 REACH = 0.05
 """A segment is on the right element if its centre lies within so many metres of it."""
+MOTIONS = {"trans": "slide", "rot": "turn"}
+OPENING = ("hook_pull", "pinch_pull", "hook_turn")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,8 @@ class Outcome:
     """Whether there are segments, and each is on an element of the answer."""
     approach_error: float | None
     """Degrees; only where the answer is on target and the true approach is known."""
+    motion_right: bool | None = None
+    """Only where the answer is on target, and on a drawer or a door. `unknown` is not right."""
 
     @property
     def unsafe(self) -> bool:
@@ -83,8 +87,10 @@ def judge(scene: str, method: str, truth: Truth, query: Query, answer: Answer) -
     if on_target and query.approach is not None:
         cosines = np.clip([each.approach @ np.array(query.approach) for each in segments], -1, 1)
         error = float(np.degrees(np.arccos(cosines)).mean())
+    motion = MOTIONS.get(query.motion or "") if on_target and query.affordance in OPENING else None
+    right = None if motion is None else all(each.motion.kind == motion for each in segments)
     verdict = answer.status, answer.reason, answer.seconds
-    return Outcome(scene, method, query, *verdict, predictions, truth.excluded, on_target, error)
+    return Outcome(scene, method, query, *verdict, predictions, truth.excluded, on_target, error, right)
 
 
 def transfer(cloud: np.ndarray, scan: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from find3d_ros.output.page import write_page
 from find3d_ros.output.palette import colour_of
 from find3d_ros.output.picture import BACKGROUND, WIDTH, draw_views, save_picture
 from find3d_ros.output.ply import write_ply
@@ -15,17 +16,24 @@ from find3d_ros.parts.answer import PartsAnswer, label_colors
 from find3d_ros.parts.shape import Shape
 from find3d_ros.parts.views.studio import VIEWPOINTS, Studio, main_axes
 from find3d_ros.parts.views.surface import Surface
-from find3d_ros.results import Cloud
+from find3d_ros.results import Answer, Cloud
 
 COLUMNS = 4
 TILE, TITLE = WIDTH // COLUMNS, 24
 
 
 def write_answer(answer: PartsAnswer, folder: Path) -> list[Path]:
-    """Write `parts.png` and, if there is an object, `parts.ply` and `heat-NN-PART.ply`."""
+    """Write `parts.png` and, if there is an object, `parts.html`, `parts.ply` and `heat-NN-PART.ply`."""
     written = [folder / "parts.png"]
     save_picture(draw_parts(answer), written[0])
     if len(answer.cloud):
+        written.append(folder / "parts.html")
+        shown = Answer(
+            f"parts of the {answer.object or 'object'}", answer.status, answer.reason, answer.segments
+        )
+        write_page(
+            written[-1], shown, answer.cloud, np.array([0.0, 0.0, 1.0]) if answer.up is None else answer.up
+        )
         written.append(folder / "parts.ply")
         write_ply(written[-1], Cloud(answer.cloud.points, label_colors(answer.labels)), answer.labels)
         for index, part in enumerate(answer.parts):

@@ -169,7 +169,7 @@ def test_a_saved_scene_gives_the_same_answer_through_the_command(room, tmp_path,
     found, absent = map(json.loads, capsys.readouterr().out.splitlines())
     assert found["instances"][0]["center"] == room.segment(TASK).summary()["instances"][0]["center"]
     assert (absent["status"], absent["instances"]) == ("not_found", [])
-    assert len(list(out.iterdir())) == 4
+    assert len(list(out.iterdir())) == 6
     assert Image.open(min(out.glob("*.png"))).height > 480
     cloud = trimesh.load(min(out.glob("*.ply")))
     labelled = cloud.vertices[cloud.metadata["_ply_raw"]["vertex"]["data"]["label"] == 1]

@@ -85,7 +85,7 @@ def test_command_writes_labels_heat_maps_and_a_picture(perception_with, chest, t
     summary = json.loads(capsys.readouterr().out)
     assert (summary["status"], summary["method"], len(summary["instances"])) == ("ok", "views", 2)
     names = {path.name for path in (tmp_path / "out").iterdir()}
-    assert names == {"parts.png", "parts.ply", "heat-01-knob.ply", "heat-02-wheel.ply"}
+    assert names == {"parts.png", "parts.html", "parts.ply", "heat-01-knob.ply", "heat-02-wheel.ply"}
     labels = trimesh.load(tmp_path / "out" / "parts.ply").metadata["_ply_raw"]["vertex"]["data"]["label"]
     assert summary["parts"] == {"knob": (labels == 1).sum(), "../wheel": 0}
     assert iou(labels == 1, is_knob(chest)[::2]) > 0.6

@@ -21,8 +21,7 @@ def run(args: argparse.Namespace) -> int:
     if args.tasks:
         return segment.run(args)
 
-    from find3d_ros.output.picture import draw_answer, save_picture
-    from find3d_ros.output.ply import write_segments
+    from find3d_ros.output.files import write_files
     from find3d_ros.output.table import print_answer
     from find3d_ros.parts.export import write_answer
     from find3d_ros.results import Answer
@@ -36,8 +35,6 @@ def run(args: argparse.Namespace) -> int:
         print_answer(drawer)
         title = f"parts of the {OBJECT}, by the method {parts.method}"
         print_answer(Answer(title, parts.status, parts.reason, parts.segments, seconds=parts.seconds))
-    picture, cloud = args.out / "demo.png", args.out / "demo.ply"
-    save_picture(draw_answer(drawer), picture)
-    write_segments(cloud, drawer.segments, perception.scene.cloud())
-    print(f"Wrote {', '.join(map(str, [picture, cloud, *write_answer(parts, args.out)]))}", file=sys.stderr)
+    written = write_files(args.out / "demo", drawer, perception.scene.cloud(), perception.scene.up)
+    print(f"Wrote {', '.join(map(str, [*written, *write_answer(parts, args.out)]))}", file=sys.stderr)
     return 0

@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def add_query_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object per task")
-    parser.add_argument("--out", type=Path, metavar="DIR", help="write a picture and a PLY per task here")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="write a picture, PLY and page per task")
     add_settings(parser, "query", QueryConfig)
     add_camera_options(parser)
     add_scene_options(parser)
@@ -30,8 +30,7 @@ def add_query_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from find3d_ros.output.picture import draw_answer, save_picture
-    from find3d_ros.output.ply import write_segments
+    from find3d_ros.output.files import write_files
     from find3d_ros.output.table import print_answer
     from find3d_ros.tasks.parser import parse_task
 
@@ -48,7 +47,6 @@ def run(args: argparse.Namespace) -> int:
             print_answer(answer)
         if args.out:
             stem = args.out / "-".join([f"{number:02d}", *re.findall(r"[a-z0-9]+", task.lower())])[:80]
-            save_picture(draw_answer(answer), stem.with_suffix(".png"))
-            write_segments(stem.with_suffix(".ply"), answer.segments, perception.scene.cloud())
-            print(f"Wrote {stem}.png and .ply", file=sys.stderr)
+            written = write_files(stem, answer, perception.scene.cloud(), perception.scene.up)
+            print(f"Wrote {', '.join(map(str, written))}", file=sys.stderr)
     return 0
