@@ -2,7 +2,7 @@
 
 import importlib.util
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import torch
 import torch.nn.functional as F
@@ -28,9 +28,10 @@ class WindowAttention(nn.Module):
         q, k, v = self.qkv(x).unflatten(1, (3, -1, HEAD_WIDTH)).unbind(1)
         attend = kernel_for(q.device, q.dtype)
         results = []
-        for queries, keys, number in windows:
+        for queries, keys, number, mask in windows:
+            kernel: Kernel = attend if mask is None else partial(_sdpa, mask=mask)
             stacked = (rows.unflatten(0, (number, -1)) for rows in (q[queries], k[keys], v[keys]))
-            results.append(attend(*stacked).reshape(-1, x.shape[1]))
+            results.append(kernel(*stacked).reshape(-1, x.shape[1]))
         x = self.proj(torch.cat(results))
         return x.index_select(0, ordering.restore) if ordering else x
 
@@ -48,7 +49,6 @@ def kernel_for(device: torch.device, dtype: torch.dtype) -> Kernel:
     return _sdpa
 
 
-def _sdpa(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
-    return F.scaled_dot_product_attention(q.transpose(1, 2), k.transpose(1, 2), v.transpose(1, 2)).transpose(
-        1, 2
-    )
+def _sdpa(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None = None) -> Tensor:
+    q, k, v = (each.transpose(1, 2) for each in (q, k, v))
+    return F.scaled_dot_product_attention(q, k, v, mask).transpose(1, 2)

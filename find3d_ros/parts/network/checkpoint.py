@@ -13,6 +13,7 @@ from find3d_ros.errors import ModelError
 from find3d_ros.parts.network.model import Find3D
 
 WEIGHTS_FILE = "model.safetensors"
+WIDEST_KEY = "extractor.enc.enc4.down.proj.bias"
 SUFFIXES = (".safetensors", ".pth", ".pt")
 
 
@@ -20,8 +21,9 @@ def load_checkpoint(name: str | Path) -> Find3D:
     """The network in evaluation mode, from a hub name, a folder, or a `.safetensors` or `.pth` file."""
     path = _locate(name)
     state = _read(path)
+    widest = state.get(WIDEST_KEY)
     with torch.device("meta"):
-        model = Find3D()
+        model = Find3D(max_width=widest.numel()) if isinstance(widest, torch.Tensor) else Find3D()
     _check_fit(path, state, model.state_dict())
     model.to_empty(device="cpu").load_state_dict(state)
     return model.eval()

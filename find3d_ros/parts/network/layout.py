@@ -33,6 +33,8 @@ class Windows(NamedTuple):
     queries: slice
     keys: slice
     number: int
+    mask: Tensor | None = None
+    """(number, 1, 1, keys per window) False for padding. Only training pads its windows."""
 
 
 class Ordering(NamedTuple):

@@ -8,22 +8,23 @@ from torch import Tensor, nn
 from find3d_ros.errors import InvalidData
 from find3d_ros.parts.network.convolution import SparseConv
 from find3d_ros.parts.network.layout import UNSHUFFLED, Layout, Orders, plan
-from find3d_ros.parts.network.transformer import DECODER_WIDTHS, INPUT_WIDTH, PointTransformer
+from find3d_ros.parts.network.transformer import DECODER_WIDTHS, ENCODER_WIDTHS, INPUT_WIDTH, PointTransformer
 
 TEXT_WIDTH = 768
 
 
 class Find3D(nn.Module):
     """Loads the released state dict strictly. `drop_path` is the top rate of stochastic depth in training.
+    A smaller `max_width` gives a narrower network with the same keys.
 
     For a batch, pass `plan(clouds)` and the clouds' features, concatenated, to `encode`, then apply `fc4`.
     In evaluation mode no cloud affects another; in training they share BatchNorm's statistics.
     """
 
-    def __init__(self, drop_path: float = 0.3) -> None:
+    def __init__(self, drop_path: float = 0.3, max_width: int = ENCODER_WIDTHS[-1]) -> None:
         super().__init__()
-        width = DECODER_WIDTHS[0]
-        self.extractor = PointTransformer(drop_path)
+        self.max_width, width = max_width, min(DECODER_WIDTHS[0], max_width)
+        self.extractor = PointTransformer(drop_path, max_width)
         self.fc1, self.fc2, self.fc3 = (nn.Linear(width, width) for _ in range(3))
         self.fc4 = nn.Linear(width, TEXT_WIDTH)
         self.ln_logit_scale = nn.Parameter(torch.tensor(math.log(1 / 0.07)))

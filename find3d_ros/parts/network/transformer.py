@@ -76,21 +76,22 @@ class Up(nn.Module):
 
 
 class PointTransformer(nn.Module):
-    def __init__(self, drop_path: float) -> None:
+    def __init__(self, drop_path: float, max_width: int) -> None:
         super().__init__()
-        self.embedding = nn.ModuleDict({"stem": Stem(ENCODER_WIDTHS[0])})
+        encoder, decoder = ([min(w, max_width) for w in each] for each in (ENCODER_WIDTHS, DECODER_WIDTHS))
+        self.embedding = nn.ModuleDict({"stem": Stem(encoder[0])})
         self.enc, self.dec = nn.ModuleDict(), nn.ModuleDict()
 
         rates = iter(_ramp(drop_path, sum(ENCODER_BLOCKS)))
-        for level, (width, blocks) in enumerate(zip(ENCODER_WIDTHS, ENCODER_BLOCKS, strict=True)):
-            stage = nn.ModuleDict({"down": Down(ENCODER_WIDTHS[level - 1], width)} if level else {})
+        for level, (width, blocks) in enumerate(zip(encoder, ENCODER_BLOCKS, strict=True)):
+            stage = nn.ModuleDict({"down": Down(encoder[level - 1], width)} if level else {})
             stage.update({f"block{j}": Block(width, j, next(rates)) for j in range(blocks)})
             self.enc[f"enc{level}"] = stage
 
-        rates = reversed(_ramp(drop_path, DECODER_BLOCKS * len(DECODER_WIDTHS)))
-        coarse = ENCODER_WIDTHS[-1]
-        for level, width in reversed(list(enumerate(DECODER_WIDTHS))):
-            stage = nn.ModuleDict({"up": Up(coarse, ENCODER_WIDTHS[level], width)})
+        rates = reversed(_ramp(drop_path, DECODER_BLOCKS * len(decoder)))
+        coarse = encoder[-1]
+        for level, width in reversed(list(enumerate(decoder))):
+            stage = nn.ModuleDict({"up": Up(coarse, encoder[level], width)})
             stage.update({f"block{j}": Block(width, j, next(rates)) for j in range(DECODER_BLOCKS)})
             self.dec[f"dec{level}"], coarse = stage, width
 
