@@ -98,9 +98,7 @@ class VocabularyNamer:
         if not parts:
             raise InvalidData(f"The vocabulary has no entry for {category!r}, and none for {ANY!r}.")
         texts = self._embedder.texts([f"the {part} of a {category}" for part in parts])
-        whole, *close_ups = self._embedder.images([image, *(_close_up(image, mask) for mask in masks)])
-        # The whole view holds back the names that such an object has no use for.
-        scores = (np.array(close_ups) + whole) @ texts.T
+        scores = self._embedder.images([_close_up(image, mask) for mask in masks]) @ texts.T
         return [parts[index] for index in scores.argmax(axis=1)]
 
 
