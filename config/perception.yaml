@@ -133,7 +133,7 @@
       paper_ablation: "none"
 
     parts:
-      # auto is find3d if its checkpoint loads, else views. One of: auto, find3d, views, fused.
+      # auto is fused if the checkpoint loads, else views. One of: auto, find3d, views, fused.
       method: "auto"
       # Hub name, folder or file of Find3D's weights.
       checkpoint: "ziqima/find3d-checkpt0"

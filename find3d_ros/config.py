@@ -104,7 +104,7 @@ class QueryConfig(Settings):
 
 @dataclass(frozen=True)
 class PartsConfig(Settings):
-    method: str = setting("auto", "auto is find3d if its checkpoint loads, else views.", choices=PART_METHODS)
+    method: str = setting("auto", "auto is fused if the checkpoint loads, else views.", choices=PART_METHODS)
     checkpoint: str = setting("ziqima/find3d-checkpt0", "Hub name, folder or file of Find3D's weights.")
     text_model: str = setting("google/siglip-base-patch16-224", "The SigLIP that Find3D was trained with.")
     prompt: str = setting("{part} of a {object}", "How Find3D is asked for a part.")

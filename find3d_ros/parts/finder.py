@@ -57,7 +57,7 @@ class PartFinder:
         if method == "auto" and self._network_trouble:
             method, why = "views", self._network_trouble
         elif method == "auto":
-            method, why = "find3d", f"the checkpoint {self._config.checkpoint} is available"
+            method, why = "fused", f"the checkpoint {self._config.checkpoint} is available"
         if method != "views":
             _ = self.network
         if method != "find3d":

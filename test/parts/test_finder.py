@@ -22,7 +22,7 @@ def texts(mallet):
 
 @pytest.fixture
 def with_network(perception_with, network, texts):
-    perception = perception_with()
+    perception = perception_with(method="find3d")
     perception.parts.models.network, perception.parts.models.siglip = network, texts
     return perception
 
@@ -42,7 +42,6 @@ def no_hub(monkeypatch):
 def test_find3d_gives_the_reference_labels(with_network, mallet):
     shape = Shape.from_arrays(mallet["xyz"], mallet["rgb"], mallet["normal"])
     answer = with_network.find_parts("mallet", PARTS, shape)
-    assert (answer.method, "is available" in answer.method_reason) == ("find3d", True)
     # Which point stands for a cell is the authors' random choice, so only those points can be compared.
     assert (answer.labels == mallet["labels"]).mean() > 0.7
     sites = with_network.parts.network.label(shape, [f"{part} of a mallet" for part in PARTS]).sites
@@ -91,8 +90,9 @@ def test_fused_keeps_what_the_views_are_sure_of(perception_with, golden_weights,
     )
     views, network, fused = (
         perception.find_parts("chest", ["knob", "wheel"], chest, method)
-        for method in ("views", "find3d", "fused")
+        for method in ("views", "find3d", "auto")
     )
+    assert (fused.method, "is available" in fused.method_reason) == ("fused", True)
     sure, silent = views.scores[:, 0] > 0.6, views.scores[:, 0] < 1e-3
     assert sure.any()
     assert (fused.labels[sure] == 1).all()

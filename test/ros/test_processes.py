@@ -60,7 +60,7 @@ def test_the_handle_of_a_real_white_mug(user, namespace, shared, tmp_path):
         reply = pending.result()
         assert reply.error_code == ErrorCode.NONE, reply.error_msg
         eventually(lambda: masks)
-    assert reply.method in ("find3d", "views")
+    assert reply.method in ("fused", "views")
     assert reply.method_reason
     label = case["elements"]["white_mug_handle"]
     for found in (vector(reply.segments[0].center), centroid(masks[0])):
