@@ -13,7 +13,7 @@ from safetensors.numpy import save
 from find3d_ros.errors import InvalidData
 from find3d_ros.parts.shape import Shape
 
-RECORD = "dataset.json"
+RECORD, OBJECTS = "dataset.json", "objects"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +58,11 @@ class Example:
 
 
 def example_path(dataset: Path, name: str) -> Path:
-    return dataset / "objects" / f"{name}.safetensors"
+    return dataset / OBJECTS / f"{name}.safetensors"
 
 
 def list_examples(dataset: Path) -> list[Path]:
-    paths = sorted(dataset.glob("objects/*.safetensors"))
+    paths = sorted(dataset.glob(f"{OBJECTS}/*.safetensors"))
     if not paths or not (dataset / RECORD).is_file():
         raise InvalidData(f"{dataset} is no dataset with objects. Make one with `find3d label`.")
     return paths

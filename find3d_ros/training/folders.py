@@ -16,8 +16,11 @@ DRAFT = ".draft"
 
 
 @contextmanager
-def claimed(record: Path, settings: dict[str, Any]) -> Iterator[None]:
-    """Hold the folder of the JSON file `record`. It must be empty, or begun with the same `settings`."""
+def claimed(record: Path, settings: dict[str, Any], results: Path) -> Iterator[None]:
+    """Hold the folder of the JSON file `record`. It must be empty, or one that we began.
+
+    Once `results` exists, `settings` must be those on record. Until then, a mistake in them can be put right.
+    """
     folder = record.parent
     folder.mkdir(parents=True, exist_ok=True)
     if not record.exists() and {path.name for path in folder.iterdir()} - {LOCK, record.name + DRAFT}:
@@ -27,7 +30,7 @@ def claimed(record: Path, settings: dict[str, Any]) -> Iterator[None]:
     except Timeout:
         raise InvalidRequest(f"Another command is writing to {folder}.") from None
     with lock:
-        if not record.exists():
+        if not record.exists() or (not results.exists() and read_json(record).keys() == settings.keys()):
             write_whole(record, json.dumps(settings, indent=2).encode())
         before = read_json(record)
         if changed := [name for name in settings if before.get(name) != settings[name]]:

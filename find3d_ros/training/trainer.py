@@ -56,7 +56,7 @@ class Trainer:
         console = Console(stderr=True, quiet=not engine.is_main_process, highlight=False)
         with ExitStack() as stack:
             if engine.is_main_process:
-                stack.enter_context(claimed(folder / RECORD, self._record()))
+                stack.enter_context(claimed(folder / RECORD, self._record(), folder / WEIGHTS_FILE))
             engine.wait_for_everyone()
             steps = range(self._resume(folder / STATE), self.steps)
             if engine.is_main_process:

@@ -19,7 +19,7 @@ from find3d_ros.config import ModelConfig
 from find3d_ros.errors import InvalidData, InvalidRequest, ModelError
 from find3d_ros.training.dataset import Example, example_path, list_examples, split
 from find3d_ros.training.labelling import namers
-from find3d_ros.training.labelling.engine import Engine
+from find3d_ros.training.labelling.engine import Engine, Outcome
 from find3d_ros.training.labelling.job import fill_dataset
 from find3d_ros.training.labelling.proposals import propose
 from find3d_ros.training.labelling.sources import find_sources
@@ -82,6 +82,13 @@ def test_a_stopped_run_resumes_but_not_with_other_settings(meshes, tmp_path):
     assert contents(tmp_path / "pieces") == contents(tmp_path / "whole")
     with pytest.raises(InvalidRequest, match="views was 4, now 10"):
         fill(tmp_path / "whole", meshes, config=LabelConfig())
+
+
+def test_settings_may_change_until_there_are_results(meshes, tmp_path):
+    with pytest.raises(InvalidData, match="No object could be labelled"):
+        fill(tmp_path / "set", meshes, lambda source: Outcome(source.name, problem="None."), LabelConfig())
+    fill(tmp_path / "set", meshes)
+    assert json.loads((tmp_path / "set" / "dataset.json").read_text())["views"] == stand_ins.CONFIG.views
 
 
 def test_ray_gives_the_same_files(meshes, tmp_path):

@@ -72,7 +72,7 @@ def test_fine_tuning_starts_from_the_checkpoint_and_overwrites_nothing(dataset, 
     assert "epochs was 1, now 2" in capsys.readouterr().err
     assert train(dataset, dataset, "--epochs", "1") == 1
     assert "holds other files" in capsys.readouterr().err
-    with claimed(run / "run.json", {}):
+    with claimed(run / "run.json", {}, run):
         assert train(dataset, run, "--epochs", "1") == 1
     assert "Another command is writing" in capsys.readouterr().err
     assert (run / "model.safetensors").read_bytes() == weights

@@ -10,7 +10,7 @@ from rich.progress import track
 
 from find3d_ros.config import ModelConfig
 from find3d_ros.errors import InvalidData
-from find3d_ros.training.dataset import RECORD, example_path
+from find3d_ros.training.dataset import OBJECTS, RECORD, example_path
 from find3d_ros.training.folders import claimed, write_whole
 from find3d_ros.training.labelling.engine import Outcome
 from find3d_ros.training.labelling.sources import Source
@@ -28,9 +28,8 @@ def fill_dataset(
 ) -> None:
     """Label the sources that `dataset` lacks. Those that were skipped before are tried again."""
     console, models = Console(stderr=True, highlight=False, markup=False, soft_wrap=True), models.resolved()
-    with claimed(
-        dataset / RECORD, {**asdict(config), "segmenter": models.segmenter, "namer": models.pointer}
-    ):
+    settings = {**asdict(config), "segmenter": models.segmenter, "namer": models.pointer}
+    with claimed(dataset / RECORD, settings, dataset / OBJECTS):
         waiting = [source for source in sources if not example_path(dataset, source.name).exists()]
         skipped: dict[str, str] = {}
         for outcome in track(label(waiting) if waiting else [], "Labelling", len(waiting), console=console):
