@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -42,7 +43,7 @@ class Resolver:
     def __init__(self, objects: Grounder, inventory: Callable[[str], Inventory]) -> None:
         """`inventory` gives the elements of a kind."""
         self._objects, self._inventory = objects, inventory
-        self.grounder = Grounder(objects.survey, objects.looks, self._bodies)
+        self.grounder = Grounder(objects.survey, objects.looks, partial(_bodies, objects, inventory))
 
     def holders(self, goal: Goal, scope: Scope) -> list[Match]:
         """The context objects, best first. Raises Missing if there is none."""
@@ -81,19 +82,6 @@ class Resolver:
             raise Missing(f"Found {describe(goal.holder)}, but not {describe(wanted)} in it.")
         wanted = goal.element or goal.holder
         raise Missing(f"Found {describe(goal.holder)}, but no {describe(wanted).removeprefix('the ')} on it.")
-
-    def _bodies(self, name: str) -> list[Body]:
-        if name not in STORAGE:
-            return self._objects.bodies(name)
-        handles = self._inventory("handle")
-        pieces = [body for body, piece in handles.furniture.items() if piece.goes_by(name) > 0.5]
-        pieces = [body for body in pieces if not self._is_room_door(handles.furniture[body])]
-        # Furniture whose handles are too small for the index is still worth a closer look.
-        return pieces + [body for body in self._objects.bodies(name) if not _held(body, handles.fronts)]
-
-    def _is_room_door(self, piece: Furniture) -> bool:
-        doors = self._objects.bodies("door") if len(piece.fronts) <= 2 else []
-        return any(_held(door, piece.fronts[:1]) and door.belief > 0.8 for door in doors)
 
     def _on(self, match: Match, goal: Goal) -> list[Pick]:
         body, fit = match.body, match.fit
@@ -157,6 +145,22 @@ class Resolver:
         positions = elements[0].panel.coordinates(np.array([element.center for element in elements]))
         sizes = np.maximum([element.extent for element in elements], 0.03)
         return {elements[i]: fit for i, fit in self.grounder.among(bodies, wanted, positions, sizes).items()}
+
+
+def _bodies(objects: Grounder, inventory: Callable[[str], Inventory], name: str) -> list[Body]:
+    """The detector's objects, but for furniture, which is found by its fronts."""
+    if name not in STORAGE:
+        return objects.bodies(name)
+    handles = inventory("handle")
+    pieces = [piece for piece in handles.furniture.values() if piece.goes_by(name) > 0.5]
+    # Furniture whose handles are too small for the index is still worth a closer look.
+    bare = [body for body in objects.bodies(name) if not _held(body, handles.fronts)]
+    return [piece.body for piece in pieces if not _is_room_door(piece, objects)] + bare
+
+
+def _is_room_door(piece: Furniture, objects: Grounder) -> bool:
+    doors = objects.bodies("door") if len(piece.fronts) <= 2 else []
+    return any(_held(door, piece.fronts[:1]) and door.belief > 0.8 for door in doors)
 
 
 def _doubt(goal: Goal, holders: Sequence[Match], with_element: set[Body]) -> str:

@@ -1,7 +1,10 @@
 """Whole queries with the real models, in the room that ships with the package."""
 
+import gc
 import json
 import shutil
+import weakref
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -174,6 +177,23 @@ def test_a_saved_scene_gives_the_same_answer_through_the_command(room, tmp_path,
     cloud = trimesh.load(min(out.glob("*.ply")))
     labelled = cloud.vertices[cloud.metadata["_ply_raw"]["vertex"]["data"]["label"] == 1]
     np.testing.assert_allclose(labelled.mean(axis=0), found["instances"][0]["center"], atol=0.02)
+
+
+def test_queries_keep_no_keyframe_alive(room):
+    """Not even until the next full collection, which is rare in a process that holds torch."""
+    perception = Perception(models=room.models)
+    snapshot = room.scene.snapshot()
+    perception.scene.restore(replace(snapshot, keyframes=tuple(map(replace, snapshot.keyframes))))
+    alive = weakref.WeakSet(perception.scene.snapshot().keyframes)
+    gc.disable()
+    try:
+        for task in (TASK, "open the door", "flush the toilet", "open the drawer next to the sofa"):
+            perception.segment(task)
+        perception.scene.restore(snapshot)
+        perception.segment("flush the toilet")
+        assert not alive
+    finally:
+        gc.enable()
 
 
 def test_build_overwrites_nothing_but_a_scene(tmp_path, capsys):
