@@ -102,7 +102,8 @@ def queries() -> Iterator[Row]:
         perception = building(count)
         keyframes = perception.scene.snapshot().keyframes
         detection = seconds(lambda k=keyframes: MODELS.detector.encode([keyframe.color() for keyframe in k]))
-        paper = detection + perception.segment(room(0)[0][0], "paper").seconds
+        answers = (building(count).segment(task, "paper") for task in room(0)[0])
+        paper = detection + next(answer.seconds for answer in answers if answer.segments)
         yield f"New task, {len(keyframes)} keyframes", new, "`paper`, with its detection", paper
         yield f"Known task, {len(keyframes)} keyframes", again, "the row above", new
 

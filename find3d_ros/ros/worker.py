@@ -1,6 +1,7 @@
 """The inference thread: requests first, indexing when there are none."""
 
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
@@ -22,6 +23,8 @@ class Job:
             self.checkpoint()
             result = self._work(self)
         except Exception as error:
+            # The outcome keeps the error, whose frames would keep a whole snapshot and its tensors.
+            traceback.clear_frames(error.__traceback__)
             self.abandon(error)
         else:
             with suppress(InvalidStateError):
