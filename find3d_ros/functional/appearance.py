@@ -48,11 +48,7 @@ def attribute_fits(bodies: Sequence[Body], thing: Thing, looks: Looks, up: np.nd
 
 
 def colour_fit(body: Body, colour: str) -> float:
-    crop, pixels = body.surface()
-    image = crop.keyframe.color()
-    columns, rows = np.clip(pixels.round(), 0, np.array(image.shape[1::-1]) - 1).astype(int).T
-    white = max(150.0, float(np.percentile(image[::8, ::8].max(axis=2), 95)))
-    return ramp(float(colour_membership(image[rows, columns] / white, colour).mean()), 0.1, 0.85)
+    return ramp(float(colour_membership(body.paint, colour).mean()), 0.1, 0.85)
 
 
 def colour_membership(rgb: np.ndarray, colour: str) -> np.ndarray:

@@ -40,6 +40,18 @@ class Body:
     def center(self) -> np.ndarray:
         return self.instance.center if self.instance else self.points.mean(axis=0)
 
+    @cached_property
+    def radius(self) -> float:
+        return float(np.linalg.norm(self.points - self.center, axis=1).max())
+
+    @cached_property
+    def paint(self) -> np.ndarray:
+        """(N, 3) colours of its `surface`, with the photo's white at 1."""
+        crop, pixels = self.surface()
+        image = crop.keyframe.color()
+        columns, rows = np.clip(pixels.round(), 0, np.array(image.shape[1::-1]) - 1).astype(int).T
+        return image[rows, columns] / max(150.0, float(np.percentile(image[::8, ::8].max(axis=2), 95)))
+
     def span(self, direction: np.ndarray) -> tuple[float, float]:
         """Its lowest and highest coordinate along a unit vector, but for a few stray samples."""
         along = np.sort(self.points @ direction)

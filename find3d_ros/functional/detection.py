@@ -3,6 +3,7 @@
 A threshold cannot say "not there": an absent toilet scores as high as a real coffee machine.
 """
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -95,6 +96,8 @@ def _belief(instance: Instance, lead: float, crops: Sequence[Crop], looks: Looks
 
 def _is_piece_of(instance: Instance, other: Instance) -> bool:
     """Whether it is a better instance again: a part of it, a box around it, or a view with wrong depth."""
+    if math.dist(instance.center, other.center) > 0.5 + 1.5 * max(*instance.size, *other.size):
+        return False
     inside = []
     for one, two in ((instance, other), (other, instance)):
         votes = []

@@ -1,5 +1,6 @@
 """The small things that a hand touches: handles, knobs, buttons."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,6 +30,11 @@ class Element:
         return self.instance.center
 
     @cached_property
+    def place(self) -> list[float]:
+        """`center` as plain numbers, for comparing every pair of elements."""
+        return self.center.tolist()
+
+    @cached_property
     def panel(self) -> Panel:
         return panel_behind(self.instance, self.up)
 
@@ -47,7 +53,7 @@ def gather_elements(kind: str, sightings: Sequence[Sighting], survey: Survey) ->
     elements = sorted((_element(instance, survey) for instance in instances), key=lambda each: -each.strength)
     kept: list[Element] = []
     for element in elements:
-        near = [each for each in kept if np.linalg.norm(each.center - element.center) < 0.5]
+        near = [each for each in kept if math.dist(each.place, element.place) < 0.5]
         original = next((each for each in near if _echoes(element.instance, each.instance)), None)
         if original is None:
             kept.append(element)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -34,7 +35,7 @@ class Front:
     def panel(self) -> Panel:
         return self.elements[0].panel
 
-    @property
+    @cached_property
     def center(self) -> np.ndarray:
         return np.mean([element.center for element in self.elements], axis=0)
 
@@ -57,8 +58,9 @@ def find_fronts(elements: Sequence[Element], survey: Survey) -> list[Front]:
         if handle in taken:
             continue
         views, face, drawer_score, door_score, rectangle = seen[handle]
-        places = zip(handles, handle.panel.coordinates(centers), strict=True)
-        beside = {other: place[:2] for other, place in places if other is not handle and abs(place[2]) < 0.12}
+        places = handle.panel.coordinates(centers)
+        close = np.flatnonzero((np.abs(places) < (2.0, 2.0, 0.12)).all(axis=1)).tolist()
+        beside = {handles[index]: places[index, :2] for index in close if handles[index] is not handle}
         odds = (drawer_score - max(0.17, 1.3 * door_score)) / 0.04 + _layout_says(
             handle, beside.values(), face
         )

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from find3d_ros.functional.sightings import Sighting
 from find3d_ros.models.regions import intersection
@@ -90,13 +91,14 @@ def gather(name: str, sightings: Sequence[Sighting]) -> list[Instance]:
     views = _Views(sightings)
     points = np.stack([sighting.points for sighting in sightings])
     centers = np.stack([sighting.center for sighting in sightings])
-    free = np.ones(len(sightings), bool)
+    free, tree, widest = np.ones(len(sightings), bool), KDTree(centers), views.reach.max()
     instances = []
     for seed in range(len(sightings)):
         if not free[seed]:
             continue
-        reach = views.reach + views.reach[seed]
-        near = np.flatnonzero(free & (np.linalg.norm(centers - centers[seed], axis=1) < reach))
+        near = np.sort(tree.query_ball_point(centers[seed], views.reach[seed] + widest))
+        reach = views.reach[near] + views.reach[seed]
+        near = near[free[near] & (np.linalg.norm(centers[near] - centers[seed], axis=1) < reach)]
         there = _share(*views.test(near, points[seed][None]))
         here = _share(*views.test(np.array([seed]), points[near]))
         match = np.where(near == seed, 2.0, np.minimum(there, here))

@@ -23,12 +23,13 @@ class Lifted:
     crop: Crop
     mask: np.ndarray
     cloud: Cloud
+    image: np.ndarray
+    """The whole keyframe."""
 
     def view(self) -> View:
-        image = self.crop.keyframe.color()
-        mask = np.zeros(image.shape[:2], bool)
+        mask = np.zeros(self.image.shape[:2], bool)
         self.crop.window.cut(mask)[:] = self.mask
-        return View(image, mask)
+        return View(self.image, mask)
 
 
 def segment_element(element: Element, looks: Looks, views: int) -> tuple[Cloud, View] | None:
@@ -86,7 +87,8 @@ def _lift(sighting: Sighting, element: Element, looks: Looks) -> Lifted | None:
     else:
         guessed = keyframe.unproject(pixels, np.full(mask.shape, keyframe.project(element.center)[1]))
     points = np.where(belongs[..., None], measured, guessed)
-    return Lifted(crop, mask, Cloud(points[mask], crop.image()[mask]))
+    image = keyframe.color()
+    return Lifted(crop, mask, Cloud(points[mask], crop.window.cut(image)[mask]), image)
 
 
 def _agreed(lifted: list[Lifted], element: Element) -> Cloud:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import permutations, product
+from itertools import compress, permutations, product
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from find3d_ros.functional.relations import degree
 from find3d_ros.functional.scope import Scope
 from find3d_ros.functional.survey import Survey
 from find3d_ros.functional.verdict import MIN_FIT, RIVAL, Missing, decide
+from find3d_ros.recent import Recent
 from find3d_ros.results import Status
 from find3d_ros.scene.camera import unit
 from find3d_ros.tasks.task import Relation, Thing
@@ -26,6 +27,8 @@ from find3d_ros.tasks.wording import describe, describe_relation
 
 SURROUNDINGS = ("wall", "floor", "ceiling")
 SIBLING_REACH = 0.3
+MAX_GAP = 2.5
+"""Metres. No relation holds between bodies that are farther apart."""
 MAX_REJECTED = 8
 """Once the second model has turned down so many bodies in a row, the weaker ones are not asked about."""
 
@@ -38,6 +41,7 @@ class Grounder:
         self.survey, self.looks, self.up = survey, looks, survey.up
         self._source = source or (lambda name: detect(name, survey, looks))
         self._bodies: dict[str, list[Body]] = {}
+        self._placed: Recent[tuple[list[Match], np.ndarray]] = Recent(64)
 
     def bodies(self, name: str) -> list[Body]:
         if name not in self._bodies:
@@ -146,7 +150,7 @@ class Grounder:
             return (
                 ramp(low, 0.6, 0.3) if (relation.kind, relation.landmarks[0].name) == ("on", "floor") else 1.0
             )
-        options = [self._landmarks(landmark) for landmark in relation.landmarks]
+        options = [self._landmarks_near(body, landmark) for landmark in relation.landmarks]
         groups = (
             permutations(options[0], 2)
             if relation.landmarks[1:] == relation.landmarks[:1]
@@ -167,8 +171,16 @@ class Grounder:
                 best = max(best, hope * min(_believed(each.body) for each in group))
         return best
 
-    def _landmarks(self, thing: Thing) -> list[Match]:
-        return self.find(thing) if thing.choices or thing.size or thing.qualities else self.candidates(thing)
+    def _landmarks_near(self, body: Body, thing: Thing) -> list[Match]:
+        def place() -> tuple[list[Match], np.ndarray]:
+            matches = (
+                self.find(thing) if thing.choices or thing.size or thing.qualities else self.candidates(thing)
+            )
+            return matches, np.array([(*match.body.center, match.body.radius) for match in matches])
+
+        matches, balls = self._placed.get(thing, place)
+        gaps = np.linalg.norm(balls[:, :3] - body.center, axis=1) - balls[:, 3] - body.radius
+        return list(compress(matches, gaps < MAX_GAP))
 
 
 def holds(body: Body, point: np.ndarray) -> float:

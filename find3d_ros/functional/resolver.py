@@ -1,9 +1,9 @@
 """From a goal to the elements that it may mean."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -175,8 +175,9 @@ def _doubt(goal: Goal, holders: Sequence[Match], with_element: set[Body]) -> str
 
 
 def _held(body: Body, things: Sequence[Placed]) -> list[Placed]:
-    reach = np.linalg.norm(np.ptp(body.points, axis=0)) + 0.2
-    return [t for t in things if math.dist(t.center, body.center) < reach and holds(body, t.center) > 0.5]
+    centers = np.reshape([thing.center for thing in things], (-1, 3))
+    near = np.linalg.norm(centers - body.center, axis=1) < 2 * body.radius + 0.2
+    return [t for t in compress(things, near) if holds(body, t.center) > 0.5]
 
 
 def _is_keyhole(element: Element, handle: Element) -> bool:
