@@ -1,4 +1,4 @@
-"""Fun3DU as its paper describes it (Corsetti et al., CVPR 2025): a feature, and our baseline.
+"""Fun3DU as its paper describes it: a feature, and our baseline.
 
 It keeps no instances, so it cannot tell siblings apart without a VLM, and it never says `ambiguous`.
 """

@@ -87,7 +87,7 @@ def box_of(keyframe: Keyframe, points: np.ndarray) -> tuple[np.ndarray, float]:
 def polar_divergence(pixels: np.ndarray, camera: Camera) -> tuple[float, float]:
     """How far a mask's (N, 2) pixels are from an even spread about the image's centre, in angle and radius.
 
-    Each is the KL divergence of a histogram from the uniform one (Fun3DU, section 3.3).
+    Each is the KL divergence of a histogram from the uniform one (Fun3DU, section 3.4).
     """
     x, y = ((pixels + 0.5) / (camera.width, camera.height) * 2 - 1).T
     angles = np.histogram(np.arctan2(y, x), BINS, (-np.pi, np.pi))[0]

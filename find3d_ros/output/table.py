@@ -17,12 +17,15 @@ def print_answer(answer: Answer) -> None:
     console.print(Text(answer.task, "bold"))
     status = (answer.status.value, STYLES[answer.status])
     console.print(Text.assemble(status, f" in {answer.seconds:.2f} s: {answer.reason}"))
-    table = Table("#", "label", "score", "centre (m)", "approach", "points", "views", box=box.SIMPLE_HEAD)
+    headings = "#", "label", "score", "centre (m)", "approach", "points", "views"
+    table = Table(*headings, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False, show_edge=False)
     for number, segment in enumerate(answer.segments, 1):
         where = _vector(segment.center, 3), _vector(segment.approach, 2)
         cells = (number, segment.label, f"{segment.score:.2f}", *where, len(segment.cloud), segment.views)
         table.add_row(*(Text(str(cell)) for cell in cells))
-    console.print(table if answer.segments else "")
+    if answer.segments:
+        console.print(table)
+    console.print()
 
 
 def _vector(values: Iterable[float], digits: int) -> str:
