@@ -9,7 +9,7 @@ from pathlib import Path
 from find3d_ros.config import Config
 from find3d_ros.errors import NoData
 from find3d_ros.functional.index import index_keyframes, waiting
-from find3d_ros.functional.query import FunctionalQuery, OnStage
+from find3d_ros.functional.query import FunctionalQuery
 from find3d_ros.functional.scope import Scope
 from find3d_ros.models.suite import Models
 from find3d_ros.parts.answer import PartsAnswer
@@ -17,7 +17,7 @@ from find3d_ros.parts.files import as_shape
 from find3d_ros.parts.finder import PartFinder
 from find3d_ros.parts.request import Request
 from find3d_ros.parts.shape import Shape
-from find3d_ros.results import Answer, Cloud
+from find3d_ros.results import Answer, Cloud, OnStage
 from find3d_ros.scene.keyframe import Keyframe
 from find3d_ros.scene.scene import Scene, Snapshot
 from find3d_ros.scene.scene_file import load_scene, save_scene

@@ -1,11 +1,15 @@
 """What a query returns, to Python, CLI and ROS callers alike. Metres, in the scene's world frame."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+
+OnStage = Callable[[str], None]
+"""Told each stage's name before it runs. It may raise, to cancel the query."""
 
 
 class Status(str, Enum):

@@ -1,6 +1,6 @@
 """Our method: look once, decide in 3D, and prefer no answer to a wrong one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -18,7 +18,7 @@ from find3d_ros.functional.survey import Survey
 from find3d_ros.functional.verdict import RIVAL, Missing, decide
 from find3d_ros.functional.views import Crop
 from find3d_ros.recent import Recent
-from find3d_ros.results import Answer, Status
+from find3d_ros.results import Answer, OnStage, Status
 from find3d_ros.tasks.task import Task
 
 ZOOMS = 2
@@ -36,9 +36,7 @@ class DefaultMethod:
         self._resolver = Resolver(self.objects, self._inventory)
         self._closer: Recent[Resolver] = Recent(32)
 
-    def answer(
-        self, task: Task, config: QueryConfig, scope: Scope, on_stage: Callable[[str], None]
-    ) -> Answer:
+    def answer(self, task: Task, config: QueryConfig, scope: Scope, on_stage: OnStage) -> Answer:
         """Raises Missing if the scene lacks something that the task names."""
         on_stage("finding the context object")
         goal, holders = self._context(task, scope)

@@ -35,8 +35,8 @@ def motion_of_object(body: Body, element: Element) -> Motion:
     if body.name not in HINGED or body.instance is None:
         return Motion()
     sightings = [s for s in body.instance.clear_sightings if element.panel.facing(s.keyframe) > 0.7]
-    # A box around a whole appliance is its door's outline only from the front, and only if it is not cut off.
-    sightings = [s for s in sightings if s.keyframe.camera.contains(np.c_[s.box[::2], [9, 9]], 3).all()]
+    # A box around a whole appliance is its door's outline only from the front, and with both sides in view.
+    sightings = [s for s in sightings if s.box[0] > 2.5 and s.box[2] < s.keyframe.camera.width - 3.5]
     return _turn(element.panel, [element.panel.rectangles(s.keyframe, s.box[None])[0] for s in sightings[:4]])
 
 

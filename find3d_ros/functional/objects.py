@@ -61,9 +61,9 @@ class Grounder:
                 )
         return self.chosen(thing, self.verified(thing, matches))
 
-    def candidates(self, thing: Thing, matches: Sequence[Match] | None = None) -> list[Match]:
+    def candidates(self, thing: Thing) -> list[Match]:
         """What meets the cheap constraints: name, colour, whole and relations."""
-        matches = [Match(body, 1.0) for body in self.bodies(thing.name)] if matches is None else matches
+        matches = [Match(body, 1.0) for body in self.bodies(thing.name)]
         matches = _scaled(matches, lambda body: 1.0, f"No {thing.name} was seen.")
         if colour := thing.colour:
             matches = _scaled(
@@ -101,8 +101,10 @@ class Grounder:
         narrowed = thing.colour or thing.relations or thing.whole
         plain = describe(replace(thing, choices=(), size=None, qualities=(), any=False)).removeprefix("the ")
         matches = _scaled(checked, lambda body: 1.0, f"No {plain if narrowed else thing.name} was seen.")
-        tied_on_colour = thing.colour and len(matches) > 1 and all(match.body.instance for match in matches)
-        for quality in (*thing.qualities, *[thing.colour] * bool(tied_on_colour)):
+        qualities = thing.qualities
+        if thing.colour and len(matches) > 1 and all(match.body.instance for match in matches):
+            qualities += (thing.colour,)  # Where pixels leave several objects, the second model is asked too.
+        for quality in qualities:
             reason = f"No {quality} {thing.name} was seen."
             matches = _scaled(matches, lambda body, word=quality: quality_fit(body, word, self.looks), reason)
         if thing.size:

@@ -3,7 +3,7 @@
 It keeps no instances, so it cannot tell siblings apart without a VLM, and it never says `ambiguous`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import expit
@@ -18,7 +18,7 @@ from find3d_ros.functional.views import box_of, polar_divergence, view_scores
 from find3d_ros.models.regions import suppress
 from find3d_ros.models.segmenter import Encoded
 from find3d_ros.recent import Recent
-from find3d_ros.results import Answer, Cloud, Segment, Status, View
+from find3d_ros.results import Answer, Cloud, OnStage, Segment, Status, View
 from find3d_ros.scene.camera import unit
 from find3d_ros.scene.keyframe import Keyframe
 from find3d_ros.tasks.task import Task
@@ -37,9 +37,7 @@ class PaperMethod:
         self._masks: Recent[tuple[np.ndarray, np.ndarray]] = Recent(1024)
         self._votes: Recent[np.ndarray] = Recent(1024)
 
-    def answer(
-        self, task: Task, config: QueryConfig, scope: Scope, on_stage: Callable[[str], None]
-    ) -> Answer:
+    def answer(self, task: Task, config: QueryConfig, scope: Scope, on_stage: OnStage) -> Answer:
         """Raises Missing if no view shows the context object, or none shows the element."""
         parsed = config.paper_ablation != "no_parsing"
         context, element = (task.context, task.element) if parsed else (task.text, task.text)
@@ -70,9 +68,7 @@ class PaperMethod:
         reason = f"The points that most of {len(masks)} views voted for."
         return Answer(task.text, Status.OK, reason, (segment,), task.affordance.value)
 
-    def _choose_views(
-        self, context: str, config: QueryConfig, on_stage: Callable[[str], None]
-    ) -> list[Keyframe]:
+    def _choose_views(self, context: str, config: QueryConfig, on_stage: OnStage) -> list[Keyframe]:
         keyframes = self.survey.keyframes
         if config.paper_ablation == "no_view_selection":
             return [

@@ -16,12 +16,10 @@ from find3d_ros.functional.survey import Survey
 from find3d_ros.functional.verdict import Missing
 from find3d_ros.functional.vocabulary import OBJECTS, prompt
 from find3d_ros.models.suite import Models
-from find3d_ros.results import Answer, Cloud, Status
+from find3d_ros.results import Answer, Cloud, OnStage, Status
 from find3d_ros.scene.scene import Snapshot
 from find3d_ros.tasks.parser import parse_task
 from find3d_ros.tasks.task import Task, Thing
-
-OnStage = Callable[[str], None]
 
 
 class FunctionalQuery:

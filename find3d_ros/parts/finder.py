@@ -23,11 +23,10 @@ from find3d_ros.parts.views.labeller import ViewedObject
 from find3d_ros.parts.views.surface import Surface
 from find3d_ros.parts.views.wording import names_body
 from find3d_ros.recent import Recent
-from find3d_ros.results import Status
+from find3d_ros.results import OnStage, Status
 from find3d_ros.tasks.parser import parse_thing
 from find3d_ros.tasks.task import Thing
 
-OnStage = Callable[[str], None]
 FindObject = Callable[[Thing], FoundObject]
 
 

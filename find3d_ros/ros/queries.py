@@ -12,11 +12,11 @@ from find3d_ros.functional.scope import Scope
 from find3d_ros.parts.answer import PartsAnswer
 from find3d_ros.parts.request import Request
 from find3d_ros.perception import Perception
-from find3d_ros.results import Answer, Status
+from find3d_ros.results import Answer, OnStage, Status
 from find3d_ros.ros.display import Display
 from find3d_ros.ros.obstacle_topic import ObstacleTopic
 from find3d_ros.ros.placement import Placement
-from find3d_ros.ros.query_server import OnStage, Query
+from find3d_ros.ros.query_server import Query
 from find3d_ros.ros.replies import functional_reply, last_sighting, parts_reply
 from find3d_ros.ros.scene_node import SceneNode
 from find3d_ros.ros.supplied_cloud import is_supplied, read_cloud

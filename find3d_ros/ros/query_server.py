@@ -10,11 +10,11 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 
 from find3d_ros.errors import InvalidRequest
 from find3d_ros.msg import ErrorCode
+from find3d_ros.results import OnStage
 from find3d_ros.ros.failures import Cancelled, NotReady, TimedOut, failure_fields
 from find3d_ros.ros.managed import ManagedNode
 from find3d_ros.ros.worker import Job, Worker
 
-OnStage = Callable[[str], None]
 Query = Callable[[OnStage], dict[str, Any]]
 """Runs on the inference thread, and returns the reply's fields."""
 
