@@ -105,6 +105,8 @@
       profile: "small"
       # Torch device; auto takes CUDA when present.
       device: "auto"
+      # On an x86 CPU without bfloat16, use 8-bit integers and not float32.
+      int8: true
       # Hub name or folder of an OWL-ViT or OWLv2; empty for the profile's.
       detector: ""
       # Hub name, folder or .pth file of a SAM; empty for the profile's.
@@ -129,6 +131,8 @@
       method: "default"
       # The greatest chance of being wrong that ok may have.
       max_risk: 0.15
+      # Give an ok before all keyframes are indexed, once it has settled.
+      stop_early: true
       # A file from `find3d calibrate`; empty for the one that ships.
       calibration: ""
       # View score: weight of the detector's confidence.

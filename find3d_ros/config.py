@@ -75,6 +75,7 @@ class SceneConfig(Settings):
 class ModelConfig(Settings):
     profile: str = setting("small", "The set of models to use.", choices=tuple(PROFILES))
     device: str = setting("auto", "Torch device; auto takes CUDA when present.")
+    int8: bool = setting(True, "On an x86 CPU without bfloat16, use 8-bit integers and not float32.")
     detector: str = setting("", "Hub name or folder of an OWL-ViT or OWLv2; empty for the profile's.")
     segmenter: str = setting("", "Hub name, folder or .pth file of a SAM; empty for the profile's.")
     embedder: str = setting("", "Hub name or folder of an image-text model; empty for the profile's.")
@@ -97,6 +98,7 @@ class ModelConfig(Settings):
 class QueryConfig(Settings):
     method: str = setting("default", "Ours, or the Fun3DU paper's.", choices=METHODS)
     max_risk: float = setting(0.15, "The greatest chance of being wrong that ok may have.", within=(0, 1))
+    stop_early: bool = setting(True, "Give an ok before all keyframes are indexed, once it has settled.")
     calibration: str = setting("", "A file from `find3d calibrate`; empty for the one that ships.")
     confidence_weight: float = setting(0.5, "View score: weight of the detector's confidence.", within=(0, 1))
     angle_weight: float = setting(0.25, "View score: weight of an even spread in angle.", within=(0, 1))

@@ -26,7 +26,7 @@ class Detector:
         self._model = model.to(runtime.device)
         self._towers = getattr(model, kind)
         # The heads stay in float32: half precision would move boxes by whole pixels.
-        tune_image_tower(self._towers.vision_model, runtime.dtype)
+        tune_image_tower(self._towers.vision_model, runtime)
         pack(model.box_head, model.class_head, self._towers.text_model)
         release_checkpoint(model)
         self._pads_to_square = kind == "owlv2"

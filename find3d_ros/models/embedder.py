@@ -34,7 +34,7 @@ class Siglip:
             raise ModelError(f"{name} is a {model.config.model_type} model; the embedder must be a SigLIP.")
         self.scale = float(model.logit_scale.detach().exp())
         self._runtime = runtime
-        tune_image_tower(model.to(runtime.device).vision_model, runtime.dtype)
+        tune_image_tower(model.to(runtime.device).vision_model, runtime)
         pack(model.text_model, dtype=runtime.dtype)
         self._model = model.to(runtime.dtype)
         release_checkpoint(model)

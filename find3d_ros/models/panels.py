@@ -26,7 +26,7 @@ class Panels:
         if (model.config.model_type, getattr(model.config, "hidden_size", 0)) != ("dinov2", WIDTH):
             raise ModelError(f"{backbone} is not DINOv2-small, which the panel network was trained on.")
         self._runtime, self._backbone = runtime, model.to(runtime.device)
-        tune_image_tower(model, runtime.dtype)
+        tune_image_tower(model, runtime)
         release_checkpoint(model)
 
     @cached_property

@@ -24,10 +24,15 @@ _THREADS = ThreadPoolExecutor(8, "find3d-prepare")
 class Runtime:
     device: torch.device
     dtype: torch.dtype
+    int8: bool = False
+    """Whether the wide linear layers of float32 image models run in 8-bit integers."""
 
     @classmethod
-    def choose(cls, device: str = "auto") -> "Runtime":
-        """CUDA in float16 when present; else the CPU, in bfloat16 where it has instructions for that."""
+    def choose(cls, device: str = "auto", int8: bool = False) -> "Runtime":
+        """CUDA in float16 when present; else the CPU, in bfloat16 where it has instructions for that.
+
+        `int8` is for the other x86 CPUs. Beside bfloat16 it would gain only a fifth.
+        """
         if device == "auto":
             device = "cuda" if torch.cuda.is_available() else "cpu"
         try:
@@ -36,11 +41,13 @@ class Runtime:
             raise InvalidRequest(f"Cannot use the device {device!r} ({error}). Try auto or cpu.") from error
         if chosen.type != "cpu":
             return cls(chosen, torch.float16)
-        return cls(chosen, torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32)
+        if _capability() == "AVX512" and torch.cpu._is_avx512_bf16_supported():
+            return cls(chosen, torch.bfloat16)
+        return cls(chosen, torch.float32, int8 and has_onednn(chosen))
 
     def __str__(self) -> str:
         name = f" ({torch.cuda.get_device_name(self.device)})" if self.device.type == "cuda" else ""
-        return f"{self.device}{name} in {str(self.dtype).removeprefix('torch.')}"
+        return f"{self.device}{name} in {'int8' if self.int8 else str(self.dtype).removeprefix('torch.')}"
 
     @property
     def batch_size(self) -> int:
@@ -61,6 +68,17 @@ class Runtime:
         batch = torch.from_numpy(np.stack(images)).to(self.device).float()
         low, spread = 255 * torch.tensor([mean, std], device=self.device)
         return batch.sub_(low).div_(spread).to(self.dtype).permute(0, 3, 1, 2)
+
+
+def has_onednn(device: torch.device) -> bool:
+    return (
+        device.type == "cpu" and _capability() in ("AVX2", "AVX512") and torch.backends.mkldnn.is_available()
+    )
+
+
+def _capability() -> str:
+    """The CPU's instruction set, unless ATEN_CPU_CAPABILITY caps it."""
+    return torch.backends.cpu.get_cpu_capability()
 
 
 def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:

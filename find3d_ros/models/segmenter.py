@@ -54,6 +54,7 @@ class TransformersSam:
         self._is_sam2 = kind != "sam"
         loader = Sam2Model if self._is_sam2 else SamModel
         self._model = from_pretrained(loader, name, dtype=torch.float32).to(runtime.device)
+        pack(self._model.vision_encoder, dtype=runtime.dtype, int8=runtime.int8)
         self._model.vision_encoder.to(runtime.dtype)
         pack(self._model)
         release_checkpoint(self._model)

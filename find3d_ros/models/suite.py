@@ -46,7 +46,7 @@ class Models:
     def runtime(self) -> "Runtime":
         from find3d_ros.models.runtime import Runtime
 
-        return Runtime.choose(self.config.device)
+        return Runtime.choose(self.config.device, self.config.int8)
 
     @cached_property
     def detector(self) -> "Detector":
