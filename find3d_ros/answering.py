@@ -37,11 +37,7 @@ def answer(
 ) -> tuple[Task, Answer]:
     """With the task as it applies to this scene."""
     task, graph, found = consider(task, revision, scope, on_stage)
-    goal = goal_of(task)
-    if isinstance(found, Missing):
-        verdict = Verdict(Status.NOT_FOUND, str(found))
-    else:
-        verdict = decide(goal, _confirmed(task, found, revision), revision.calibration, max_risk, task.unread)
+    goal, verdict = goal_of(task), verdict_on(task, found, revision, max_risk)
     candidates, words = [each for each, _ in verdict.candidates], [""] * len(verdict.candidates)
     if verdict.status is Status.AMBIGUOUS:
         selects = partial(_selects, task=task, revision=revision, max_risk=max_risk, scope=scope)
@@ -66,6 +62,14 @@ def answer(
         verdict.probability,
         seen,
         look_from=poses,
+    )
+
+
+def verdict_on(task: Task, found: list[Hypothesis] | Missing, revision: Revision, max_risk: float) -> Verdict:
+    if isinstance(found, Missing):
+        return Verdict(Status.NOT_FOUND, str(found))
+    return decide(
+        goal_of(task), _confirmed(task, found, revision), revision.calibration, max_risk, task.unread
     )
 
 

@@ -7,17 +7,17 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from find3d_ros import answering
 from find3d_ros.config import Config, ModelConfig
+from find3d_ros.early import settling_part
 from find3d_ros.errors import InvalidRequest, NoData
+from find3d_ros.graph.backlog import Backlog, Progress
 from find3d_ros.graph.builder import Builder
 from find3d_ros.graph.calibration import load_calibration
 from find3d_ros.graph.identities import Identities
-from find3d_ros.graph.index import index_keyframes, waiting
 from find3d_ros.graph.looks import MASK_SIDE, Looks
 from find3d_ros.graph.nodes import SceneGraph
 from find3d_ros.graph.revision import EVERYTHING
@@ -26,6 +26,7 @@ from find3d_ros.models.suite import Models
 from find3d_ros.parts.answer import PartsAnswer
 from find3d_ros.parts.fallback import by_part_finder
 from find3d_ros.parts.request import Request
+from find3d_ros.query.decide import Verdict
 from find3d_ros.query.goal import Goal, needs
 from find3d_ros.query.objects import FoundObject, find_object
 from find3d_ros.query.scope import Scope
@@ -44,7 +45,6 @@ if TYPE_CHECKING:  # They import torch or trimesh, which a task on a saved scene
 
 _log = logging.getLogger(__name__)
 STEP_SECONDS = 0.02
-Batches = Sequence[Sequence[Keyframe]]
 
 
 class Perception:
@@ -59,7 +59,7 @@ class Perception:
         self.models = models or Models(self.config.models)
         self.builder = Builder(self.models, self.scene, load_calibration(self.config.query.calibration))
         self._paper: PaperMethod | None = None
-        self._failed: WeakKeyDictionary[Keyframe, float] = WeakKeyDictionary()
+        self._backlog = Backlog(self.models, self.scene)
         self._models_used: ModelConfig | None = None
         fitted, used = self.builder.calibration.detector, self.models.config.detector
         if fitted != used and not Path(used).exists():
@@ -84,28 +84,20 @@ class Perception:
     def index_step(self) -> bool:
         """Index one batch of new keyframes (on a CPU, one) or, if none waits, `prepare` for a moment.
 
-        False once nothing is left to do. Keyframes that fail go last, one by one, and so hold up no others.
+        False once nothing is left to do.
         """
-        self._follow_models()
-        snapshot = self.scene.snapshot()
-        if keyframes := waiting(snapshot, self.models):
-            fresh = [keyframe for keyframe in keyframes if keyframe not in self._failed]
-            batch = next(self.models.runtime.batches(fresh or [min(keyframes, key=self._failed.__getitem__)]))
-            try:
-                index_keyframes(batch, snapshot, self.scene, self.models)
-            except Exception:
-                self._failed.update(dict.fromkeys(batch, time.monotonic()))
-                raise
+        snapshot = self._snapshot()
+        if self._backlog.step(snapshot):
             return True
         return bool(snapshot.keyframes) and self.builder.work(snapshot, STEP_SECONDS)
 
-    def index(self, progress: Callable[[Batches], Iterable[Sequence[Keyframe]]] = iter) -> None:
+    def index(self, progress: Progress = iter) -> None:
         """Index every new keyframe. `progress` may wrap the batches, as `tqdm` does."""
-        self._indexed_snapshot(progress)
+        self._indexed(self._snapshot(), progress)
 
     def prepare(self) -> None:
         """Index, then build the whole scene graph, so that the next task does not have to."""
-        if (snapshot := self._indexed_snapshot(iter)).keyframes:
+        if (snapshot := self._indexed(self._snapshot(), iter)).keyframes:
             self.builder.work(snapshot)
 
     def segment(
@@ -136,11 +128,15 @@ class Perception:
         text, node = without_node(task)
         reading = replace(self._understand(text), text=task)
         seconds = time.perf_counter() - started
-        snapshot = self._ready_snapshot(on_stage)
-        started = time.perf_counter()
         scope = scope or Scope()
         if node is not None and config.method == "paper":
             raise InvalidRequest("The paper's method has no scene graph. Name the thing in words.")
+        # A keyframe that is left out may be the one that shows a node, or shows it lately.
+        is_plain = config.method == "default" and node is None and scope.seen_since == -np.inf
+        may_stop = config.stop_early and is_plain and not reading.unread
+        judge = partial(self._verdict, reading, scope, on_stage)
+        snapshot = self._ready_snapshot(on_stage, judge if may_stop else None)
+        started = time.perf_counter()
         if config.method == "paper":
             answer = self._by_the_paper(reading, snapshot, scope, on_stage)
         else:
@@ -224,6 +220,7 @@ class Perception:
             self.builder.forget(self.builder.identities)
             self.builder.looks, self._paper = Looks(self.models, self.scene), None
             self.parts.forget()
+            self._backlog = Backlog(self.models, self.scene)
         self._models_used = self.models.config
 
     def _graph_of(self, snapshot: Snapshot, on_stage: OnStage, thing: Thing) -> SceneGraph:
@@ -260,23 +257,30 @@ class Perception:
         action = Action(note="The paper's method gives no path.")
         return replace(answer, segments=self.builder.identities.named(answer.segments), action=action)
 
-    def _ready_snapshot(self, on_stage: OnStage) -> Snapshot:
-        """The scene as a query sees it: not empty, and wholly indexed."""
+    def _verdict(self, task: Task, scope: Scope, on_stage: OnStage, snapshot: Snapshot) -> Verdict:
+        revision = self.builder.revision(snapshot)
+        found = answering.consider(task, revision, scope, on_stage)[2]
+        return answering.verdict_on(task, found, revision, self.config.query.max_risk)
 
-        def announced(batches: Batches) -> Iterable[Sequence[Keyframe]]:
+    def _ready_snapshot(
+        self, on_stage: OnStage, judge: Callable[[Snapshot], Verdict] | None = None
+    ) -> Snapshot:
+        """The scene as a query sees it: not empty, and indexed. With a `judge`, a part of it may do."""
+
+        def announced(batches: Sequence[Sequence[Keyframe]]) -> Iterable[Sequence[Keyframe]]:
             for batch in batches:
                 on_stage("indexing")
                 yield batch
 
-        snapshot = self._indexed_snapshot(announced)
-        if not snapshot.keyframes:
+        if not (snapshot := self._snapshot()).keyframes:
             raise NoData("The scene is empty. Add frames with depth and poses, or load a saved scene.")
+        part = settling_part(snapshot, self._backlog, judge, announced) if judge else None
+        return part or self._indexed(snapshot, announced)
+
+    def _indexed(self, snapshot: Snapshot, progress: Progress) -> Snapshot:
+        self._backlog.index(snapshot, self._backlog.waiting(snapshot), progress)
         return snapshot
 
-    def _indexed_snapshot(self, progress: Callable[[Batches], Iterable[Sequence[Keyframe]]]) -> Snapshot:
+    def _snapshot(self) -> Snapshot:
         self._follow_models()
-        snapshot = self.scene.snapshot()
-        if keyframes := waiting(snapshot, self.models):
-            for batch in progress(list(self.models.runtime.batches(keyframes))):
-                index_keyframes(batch, snapshot, self.scene, self.models)
-        return snapshot
+        return self.scene.snapshot()

@@ -15,7 +15,7 @@ LAYERS = [
     {"tasks", "streams", "rendering", "output"},
     {"recordings", "graph"},
     {"query", "acting"},
-    {"answering", "baselines", "parts", "simulation"},
+    {"answering", "early", "baselines", "parts", "simulation"},
     {"perception"},
     {"evaluation"},
     {"training"},

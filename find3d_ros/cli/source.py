@@ -1,7 +1,9 @@
 """Turns a command's SOURCE, a recording or a saved scene, into an indexed scene."""
 
 import argparse
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -9,20 +11,24 @@ from find3d_ros.cli.options import config_from, recording_options
 from find3d_ros.errors import InvalidData
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from find3d_ros.perception import Perception
     from find3d_ros.recordings import RecordingOptions
+    from find3d_ros.results import OnStage
 
 T = TypeVar("T")
 
 
-def open_source(source: Path, args: argparse.Namespace) -> "Perception":
+def open_source(source: Path, args: argparse.Namespace, indexed: bool = True) -> "Perception":
     from find3d_ros.perception import Perception
 
     perception = Perception(config_from(args))
     read_source(
         perception, source, recording_options(args), lambda frames: progress(frames, "Reading frames")
     )
-    perception.index(lambda batches: progress(batches, "Indexing keyframes"))
+    if indexed:
+        perception.index(lambda batches: progress(batches, "Indexing keyframes"))
     return perception
 
 
@@ -57,10 +63,22 @@ def read_source(
 
 
 def progress(items: Iterable[T], description: str) -> Iterable[T]:
-    """A bar on standard error, which leaves standard output to the results."""
+    with _bars() as bars:
+        yield from bars.track(items, description=description)
+
+
+@contextmanager
+def indexing_shown() -> Iterator["OnStage"]:
+    """For a query that indexes as it goes. Nobody knows how far that will be."""
+    with ExitStack() as stack:
+        start = cache(lambda: stack.enter_context(_bars()).add_task("Indexing keyframes", total=None))
+        yield lambda stage: start() if stage == "indexing" else None
+
+
+def _bars() -> "Progress":
+    """On standard error, which leaves standard output to the results."""
     from rich.console import Console
     from rich.progress import Progress
 
     console = Console(stderr=True)
-    with Progress(console=console, redirect_stdout=False, transient=console.is_terminal) as bar:
-        yield from bar.track(items, description=description)
+    return Progress(console=console, redirect_stdout=False, transient=console.is_terminal)

@@ -19,8 +19,9 @@ class Builder:
         self._steps: Iterator[None] | None = None
 
     def revision(self, snapshot: Snapshot) -> Revision:
-        """Of an indexed snapshot that is not empty."""
-        if self.latest is None or self.latest.snapshot.revision != snapshot.revision:
+        """Of an indexed snapshot that is not empty, or of the indexed part of one."""
+        last = self.latest and (self.latest.snapshot.revision, len(self.latest.snapshot.keyframes))
+        if self.latest is None or last != (snapshot.revision, len(snapshot.keyframes)):
             self.latest = Revision(snapshot, self.looks, self.calibration, self.identities, self.latest)
             self._steps = None
         return self.latest

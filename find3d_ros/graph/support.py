@@ -41,8 +41,8 @@ class Cameras:
         in_view = (np.minimum(x, y) > 0.05 * z) & (np.maximum(x, y) < 0.95 * z)
         return (in_view & (z < keyframe.project(points)[1] - 1e-6)).sum(axis=0)
 
-    def showing(self, point: np.ndarray, count: int) -> list[Keyframe]:
-        """A few keyframes that have a point well in view and unhidden, nearest first."""
+    def showing(self, point: np.ndarray, count: int | None = None) -> list[Keyframe]:
+        """The keyframes that have a point well in view and unhidden, nearest first."""
         x, y, z = self._project(point[None])[..., 0]
         rows = np.flatnonzero((np.minimum(x, y) > 0.05 * z) & (np.maximum(x, y) < 0.95 * z))
 

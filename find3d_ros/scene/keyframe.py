@@ -41,6 +41,8 @@ class Keyframe:
     """Like `depth`: the readings taken out of it, where the picture is outdated or shows the robot."""
     confirmed: np.ndarray = field(default_factory=lambda: np.full(TILES, np.nan))
     """When each tile of the image was last found unchanged, or NaN. Intake updates it in place."""
+    is_routine: bool = False
+    """Whether it is known to have shown no change, so that other views of its surfaces may stand in."""
     id: int = field(default_factory=itertools.count().__next__)
     """Of the colour image, in this process. Caches key on it, and so keep no evicted keyframe alive."""
 

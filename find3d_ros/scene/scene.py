@@ -108,12 +108,15 @@ class Scene:
                 self._buffer.remove(outdone.id)
             keyframe = Keyframe.from_frame(frame, self._min_depth(frame), self.config.max_depth)
             older = self._buffer.keyframes
+            amended = (
+                list(revisions(older, self._glance(frame))) if self.config.track_changes and older else []
+            )
+            keyframe = replace(keyframe, is_routine=not (changed or amended))
             self._buffer.put(keyframe, cells)
             agreement.keep(keyframe.id)
             if changed:
                 self._compared[keyframe] = frame.stamp
-            if self.config.track_changes and older:
-                self._revise(older, self._glance(frame))
+            self._revise(amended)
         return True
 
     def finish(self) -> None:
@@ -220,8 +223,7 @@ class Scene:
         # A passer-by in a striped shirt is sharp too.
         return None if contradicts(self._glance(frame), frame.stamp, [last]) else last
 
-    def _revise(self, older: Sequence[Keyframe], glance: Glance) -> None:
-        amended = list(revisions(older, glance))
+    def _revise(self, amended: Sequence[Keyframe]) -> None:
         for keyframe in amended:
             self._buffer.put(keyframe)
         for keyframe in reversed(amended):

@@ -199,7 +199,7 @@ def test_one_bad_task_costs_only_itself(room, tmp_path, capsys, monkeypatch):
 def test_a_saved_scene_gives_the_same_answer_through_the_command(room, tmp_path, capsys, monkeypatch):
     room.save(tmp_path / "room.scene")
     monkeypatch.setattr("find3d_ros.perception.Models", lambda config: room.models)
-    monkeypatch.setattr("find3d_ros.perception.index_keyframes", lambda *_: pytest.fail("indexed again"))
+    monkeypatch.setattr("find3d_ros.graph.backlog.index_keyframes", lambda *_: pytest.fail("indexed again"))
     out = tmp_path / "out"
     assert (
         main(

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from find3d_ros.cli.options import add_camera_options, add_model_options, add_scene_options, add_settings
-from find3d_ros.cli.source import open_source
+from find3d_ros.cli.source import indexing_shown, open_source
 from find3d_ros.config import GripperConfig, QueryConfig
 from find3d_ros.errors import InvalidRequest
 from find3d_ros.output.terminal import printable
@@ -50,10 +50,12 @@ def run(args: argparse.Namespace) -> int:
         raise InvalidRequest("\n".join(map(str, refusals.values())))
     if args.out:
         args.out.mkdir(parents=True, exist_ok=True)
-    perception, failed = open_source(args.source, args), False
+    # Several tasks get the whole scene, so that no answer depends on their order.
+    perception, failed = open_source(args.source, args, indexed=len(args.tasks) > 1), False
     for number, task in enumerate(args.tasks, 1):
         try:
-            answer = perception.segment(task)
+            with indexing_shown() as on_stage:
+                answer = perception.segment(task, on_stage=on_stage)
         except InvalidRequest as error:
             failed = True
             print(f"find3d: {printable(error)}", file=sys.stderr)
