@@ -11,7 +11,7 @@ from find3d_ros.acting.surroundings import NEAR
 from find3d_ros.config import GripperConfig
 from find3d_ros.errors import InvalidRequest
 from find3d_ros.graph.crops import Crop
-from find3d_ros.graph.nodes import LIKELY, Node, Request, SceneGraph
+from find3d_ros.graph.nodes import LIKELY, Request, SceneGraph
 from find3d_ros.graph.revision import Revision
 from find3d_ros.query.decide import MAX_CANDIDATES, Verdict, decide
 from find3d_ros.query.goal import Goal, goal_of, needs, node_names
@@ -20,7 +20,7 @@ from find3d_ros.query.hypotheses import Hypothesis, hypotheses, hypothesis_of
 from find3d_ros.query.scope import Scope
 from find3d_ros.query.segments import outlined, segment_of
 from find3d_ros.query.telling import phrases
-from find3d_ros.results import Action, Answer, Missing, OnStage, Segment, Status, View
+from find3d_ros.results import Action, Answer, Missing, OnStage, Status, View
 from find3d_ros.tasks.parser import parse_task, parse_thing
 from find3d_ros.tasks.reference import without_node
 from find3d_ros.tasks.task import Task
@@ -44,11 +44,13 @@ def answer(
         words = phrases(goal, candidates, graph, selects)
     on_stage("segmenting")
     segments = tuple(
-        replace(_segment(task.element, share, element, hypothesis.holder, graph, revision), phrase=phrase)
-        for (hypothesis, share), phrase in zip(verdict.candidates, words, strict=True)
-        for element in hypothesis.elements
+        replace(
+            segment_of(task.element, share, node, each.holder, graph, revision.outline(node)), phrase=phrase
+        )
+        for (each, share), phrase in zip(verdict.candidates, words, strict=True)
+        for node in each.elements
     )
-    seen = None if segments else _seen_instead(goal, graph, revision)
+    seen = None if segments else _seen_instead(goal, graph)
     reason = verdict.reason + (f" Say which: {'; '.join(words)}." if len(words) > 1 else "")
     affordance = task.affordance.value
     poses = _look_from(task, verdict, found, graph, revision)
@@ -81,7 +83,7 @@ def with_path(task: Task, made: Answer, revision: Revision, gripper: GripperConf
     for segment in made.segments:
         distances = np.linalg.norm(graph.centers - segment.center, axis=1)
         near = {graph.nodes[row]: distances[row] for row in np.flatnonzero(distances < NEAR)}
-        own = next((node for node in near if graph.ids[node] == segment.id), None)
+        own = graph.node(segment.id)
         elements = (node for node in near if node.role == "element" and node.probability > LIKELY)
         others = [node for node in elements if node is not own and near[node] > segment.size[0] / 2]
         front, views = own and graph.parents.get(own), revision.cameras.showing(segment.center, VIEWS)
@@ -114,7 +116,7 @@ def _about_node(
     task: Task, id: int, graph: SceneGraph, revision: Revision, scope: Scope
 ) -> tuple[Task, SceneGraph, list[Hypothesis]]:
     """The task is read again with the node's name, since that decides what "open" or "turn on" touches."""
-    if (node := next((node for node, own in graph.ids.items() if own == id), None)) is None:
+    if (node := graph.node(id)) is None:
         raise Missing(f"The scene has no node {id}, or has it no longer.")
     parent = graph.parents.get(node)
     is_on_front = node.name == "handle" and parent and parent.role == "front" and parent.name != "appliance"
@@ -174,14 +176,6 @@ def _selects(
     return verdict.status is Status.OK and verdict.candidates[0][0].elements == candidate.elements
 
 
-def _segment(
-    label: str, share: float, element: Node, holder: Node | None, graph: SceneGraph, revision: Revision
-) -> Segment:
-    outline = revision.outline(element)
-    photo = revision.looks.photo(outline.crop.keyframe) if outline else None
-    return segment_of(label, share, element, holder, graph, outline, photo)
-
-
 def _look_from(
     task: Task, verdict: Verdict, found: list[Hypothesis] | Missing, graph: SceneGraph, revision: Revision
 ) -> tuple[np.ndarray, ...]:
@@ -200,9 +194,9 @@ def _look_from(
     return look_from(nodes, ranked[0].weakest.feature in CONTEXT, is_missing, graph, keyframes)
 
 
-def _seen_instead(goal: Goal, graph: SceneGraph, revision: Revision) -> View | None:
+def _seen_instead(goal: Goal, graph: SceneGraph) -> View | None:
     """The likely things of the kind that was asked for or, if there are none, of any kind."""
     alike = [node for node in graph.named(*node_names(goal.holder.name)) if node.probability > LIKELY]
     for keyframe, nodes in graph.album(1, alike).items():
-        return outlined(revision.looks.photo(keyframe), keyframe, nodes)
+        return outlined(keyframe, nodes)
     return None

@@ -28,6 +28,7 @@ from find3d_ros.parts.fallback import by_part_finder
 from find3d_ros.parts.request import Request
 from find3d_ros.query.decide import Verdict
 from find3d_ros.query.goal import Goal, needs
+from find3d_ros.query.lines import compile_now
 from find3d_ros.query.objects import FoundObject, find_object
 from find3d_ros.query.scope import Scope
 from find3d_ros.results import Action, Answer, Cloud, Missing, OnStage, Status
@@ -80,6 +81,7 @@ class Perception:
         models.embedder.texts(CAPTIONS)
         models.segmenter.encode(np.zeros((MASK_SIDE, MASK_SIDE, 3), np.uint8), MASK_SIDE)
         _ = models.panels, models.language_model, models.pointer
+        compile_now()
 
     def index_step(self) -> bool:
         """Index one batch of new keyframes (on a CPU, one) or, if none waits, `prepare` for a moment.

@@ -32,7 +32,7 @@ def visit(
         if stored and stored.exists():
             perception.load(stored)
         else:
-            read_source(perception, room.recording, recording_options(_options(room)), iter)
+            read_source(perception, room.recording, recording_options(camera_options(room)), iter)
         known = _looks(perception)
         perception.index()
         yield room
@@ -51,7 +51,7 @@ def _key(room: "Room") -> str:
     return f"{room.recording.name}-{hashlib.sha256(repr((state, room.options)).encode()).hexdigest()[:12]}"
 
 
-def _options(room: "Room") -> argparse.Namespace:
+def camera_options(room: "Room") -> argparse.Namespace:
     parser = argparse.ArgumentParser(add_help=False, exit_on_error=False)
     add_camera_options(parser)
     try:

@@ -136,8 +136,8 @@ def tables(results: Sequence[Result], elements: Sequence[tuple[str, bool]]) -> l
 
 def _opens(result: Result, perception: Perception) -> str:
     graph = perception.builder.revision(perception.scene.snapshot()).graph(Request())
-    ids = [segment.id for segment in (result.answer.segments if result.answer else ())][:1]
-    front = next((whole for part, whole in graph.parents.items() if graph.ids[part] in ids), None)
+    node = graph.node(result.answer.segments[0].id) if result.answer and result.answer.segments else None
+    front = node and graph.parents.get(node)
     return front.joint.way if front and front.joint else ""
 
 

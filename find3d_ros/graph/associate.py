@@ -22,6 +22,7 @@ FRUSTUM = np.dtype(
         ("depth", float),
         ("error", float),
         ("reach", float),
+        ("spread", float),  # What `reach` gains with each metre of range.
     ]
 )
 """An observation for compiled loops. `box` and `focal` are in image sides, as in `Keyframe.projection`."""
@@ -39,6 +40,7 @@ def frustums(observations: Sequence[Observation]) -> np.ndarray:
     found["depth"] = [observation.depth for observation in observations]
     found["error"] = [POSE_ERROR if observation.measured else GUESS_ERROR for observation in observations]
     found["reach"] = 0.6 * np.array([observation.side for observation in observations]) + 3 * found["error"]
+    found["spread"] = 0.05
     return found
 
 
@@ -114,4 +116,4 @@ def _test(view: np.void, point: np.ndarray, slack: float) -> tuple[bool, bool]:
         return False, False
     pad_x, pad_y = slack * view["error"] * view["focal"][0], slack * view["error"] * view["focal"][1]
     in_box = box[0] * z - pad_x < x < box[2] * z + pad_x and box[1] * z - pad_y < y < box[3] * z + pad_y
-    return in_box and abs(z - view["depth"]) < view["reach"] + 0.05 * z, True
+    return in_box and abs(z - view["depth"]) < view["reach"] + view["spread"] * z, True

@@ -22,9 +22,13 @@ class Backlog:
         self._models, self._scene, self._survey = models, scene, Survey()
         self._failed: WeakKeyDictionary[Keyframe, float] = WeakKeyDictionary()
         self._plan: tuple[int, list[int]] = (-1, [])
+        self._indexed = -1
+        """The last revision of the scene in which nothing waited."""
 
     def waiting(self, snapshot: Snapshot) -> list[Keyframe]:
-        return waiting(snapshot, self._models)
+        keyframes = [] if snapshot.revision == self._indexed else waiting(snapshot, self._models)
+        self._indexed = self._indexed if keyframes else snapshot.revision
+        return keyframes
 
     def is_long(self, keyframes: Sequence[Keyframe]) -> bool:
         return len(keyframes) > SHORT and len(keyframes) > SHORT * self._models.runtime.batch_size

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from find3d_ros.graph.associate import POSE_ERROR, frustums, tally
 from find3d_ros.graph.crops import Crop
 from find3d_ros.graph.planes import Plane
 from find3d_ros.graph.tracks import Track
@@ -136,14 +137,16 @@ class Node:
 
     def holds(self, points: np.ndarray) -> np.ndarray:
         """For (N, 3) points, the share of its views that have them inside its box, at its depth."""
-        votes, views = np.zeros((2, len(points)))
-        for each in self.track.clear[:4]:
-            pixels, depths = each.keyframe.project(points)
-            pad, in_view = 0.03 * each.keyframe.camera.fx / each.depth, each.keyframe.camera.contains(pixels)
-            inside = ((pixels > each.box[:2] - pad) & (pixels < each.box[2:] + pad)).all(axis=1)
-            votes += in_view & inside & (np.abs(depths - each.depth) < 0.12 + 0.55 * each.side)
-            views += in_view
+        votes, views = tally(self._frustums, np.ascontiguousarray(points, float))
         return votes / np.maximum(views, 1)
+
+    @cached_property
+    def _frustums(self) -> np.ndarray:
+        views = frustums(clear := self.track.clear[:4])
+        views["box"] += POSE_ERROR * np.tile(views["focal"], 2) / views["depth"][:, None] * (-1, -1, 1, 1)
+        views["reach"] = [0.12 + 0.55 * each.side for each in clear]
+        views["error"] = views["spread"] = 0
+        return views
 
 
 def moving(motion: Motion, amount: float) -> np.ndarray:
@@ -193,6 +196,9 @@ class SceneGraph:
     def named(self, *names: str) -> list[Node]:
         return list(dict.fromkeys(node for name in names for node in self._by_name.get(name, ())))
 
+    def node(self, id: int) -> Node | None:
+        return self._by_id.get(id)
+
     def home(self, node: Node) -> np.ndarray:
         """Its centre when what it is on is shut."""
         return home_of(node, self.parents.get(node))
@@ -240,6 +246,10 @@ class SceneGraph:
     @cached_property
     def centers(self) -> np.ndarray:
         return centers_of(self.nodes)
+
+    @cached_property
+    def _by_id(self) -> dict[int, Node]:
+        return {id: node for node, id in self.ids.items()}
 
     @cached_property
     def _by_name(self) -> dict[str, list[Node]]:

@@ -1,6 +1,6 @@
 """What the graph asks the models about, unprompted."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,41 @@ GRIPS = ("drawer handle", "door knob", "stove knob", "control panel", "light swi
 """More phrasings for the detector, which help to tell elements apart."""
 NAMES = (*STANDING, *GRIPS)
 CAPTIONS = Vocabulary(noun(name).caption for name in NAMES)
+COLOURS = (
+    *(
+        "black",
+        "grey",
+        "white",
+        "beige",
+        "brown",
+        "pink",
+        "orange",
+        "red",
+        "yellow",
+        "green",
+        "blue",
+        "purple",
+    ),
+    "patterned",
+)
+_KINDS = (
+    ("wooden", "painted", "metal", "glass", "plastic", "fabric", "leather", "ceramic"),
+    ("round", "square", "rectangular", "oval"),
+    COLOURS,
+)
+"""Qualities that rule one another out."""
+
+
+def prompts(quality: str, name: str) -> list[str]:
+    """The quality first, then others of its kind, or its absence."""
+    rivals = next((kind for kind in _KINDS if quality in kind), ("plain", "normal"))
+    return [f"a photo of a {word} {name}" for word in dict.fromkeys([quality, *rivals])]
+
+
+def in_colours(names: Collection[str]) -> list[Vocabulary]:
+    """For each standing noun of these names' families, what any colour of it is held against."""
+    families = {noun(name).family for name in names}
+    return [Vocabulary(prompts(COLOURS[0], name)) for name in STANDING if noun(name).family in families]
 
 
 def captions(names: Iterable[str]) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from find3d_ros.graph.calibration import ramp
 from find3d_ros.graph.nodes import Node, SceneGraph
+from find3d_ros.graph.vocabulary import prompts
 
 _HUES = {
     "red": (-25, 12),
@@ -31,12 +32,6 @@ _TONES = {
     "red": ((0.45, 1.0), (0.2, 2.0)),
 }
 """Ranges of saturation, and of brightness relative to the photo's white."""
-_KINDS = (
-    ("wooden", "painted", "metal", "glass", "plastic", "fabric", "leather", "ceramic"),
-    ("round", "square", "rectangular", "oval"),
-    (*dict.fromkeys([*_TONES, *_HUES]), "patterned"),
-)
-"""Qualities that rule one another out."""
 _SHADES = {
     "dark": (0.75, 0.35),
     "deep": (0.9, 0.45),
@@ -45,12 +40,6 @@ _SHADES = {
     "bright": (0.3, 0.6),
 }
 """The brightness at which each fits not at all, and fully."""
-
-
-def prompts(quality: str, name: str) -> list[str]:
-    """The quality first, then others of its kind, or its absence."""
-    rivals = next((kind for kind in _KINDS if quality in kind), ("plain", "normal"))
-    return [f"a photo of a {word} {name}" for word in dict.fromkeys([quality, *rivals])]
 
 
 def likeness(graph: SceneGraph, nodes: Sequence[Node], texts: Sequence[str]) -> np.ndarray:

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from find3d_ros.graph.calibration import ramp
+from find3d_ros.query.lines import tally_lines
 from find3d_ros.tasks.task import Choice
 
 _ENDS = {"left": 0, "bottom": 1, "right": 2, "top": 3}
 """Indices into `SIDES`. The axis is the index modulo 2."""
-MISSED_IN_GAP = 0.7
-"""The chance that a gap as wide as a sibling hides one."""
 SIBLING_REACH = 6.0
 """Metres: about a room."""
 
@@ -96,60 +95,9 @@ def _meets(
         aside = np.abs(offsets[..., 1 - axis]) / breadth
         lines = ramp(aside, 0.9, 0.6) if in_lines else np.ones((count, count))
         ends = siblings.beyond[:, [end, (end + 2) % 4]]
-    chances, results = siblings.chances * lines, np.zeros((3, count))
-    for own in range(count):
-        near = np.flatnonzero(chances[own] > 0.02)
-        tolerance = np.clip(0.3 * lengths[own], 0.015, 0.05 if end in (1, 3) else 0.08)
-        halves = [near[sign * toward[own, near] > tolerance] for sign in (1, -1)]
-        lined = [_line(np.abs(toward[own, rows]), chances[own, rows], rows, tolerance) for rows in halves]
-        gaps = np.hstack([np.diff([0.0, *(at for at, chance, _ in line if chance > 0.5)]) for line in lined])
-        spans, is_regular = lengths * siblings.tiled, in_lines or len(gaps) > 1
-        pitch = max(np.min(gaps, initial=np.inf), spans[own]) if is_regular else np.inf
-        before, after = (_counts(lined[way], own, pitch, spans, ends[:, way]) for way in (0, 1))
-        if choice.side == "middle":
-            balance = np.abs(np.subtract.outer(np.arange(len(before)), np.arange(len(after))))[1:, 1:]
-            results[0, own] = before[1:] @ ((balance == 0) + 0.5 * (balance == 1)) @ after[1:]
-        else:
-            results[0, own] = before[choice.rank - 1] if choice.rank <= len(before) else 0
-        results[1, own] = 1 - np.prod([1 - chance for line in lined for _, chance, _ in line])
-        elsewhere = siblings.chances[own, toward[own] < -2 * tolerance].max(initial=0)  # In another line.
-        results[2, own] = max(1 - after[0], 0.7 * elsewhere) if choice.rank == 1 else 1
-    return results[0], results[1], results[2]
-
-
-def _line(
-    distances: np.ndarray, chances: np.ndarray, rows: np.ndarray, tolerance: float
-) -> list[tuple[float, float, int]]:
-    """The distinct places to one side, nearest first: distance, chance that one is there, and which."""
-    places: list[tuple[float, float, int]] = []
-    for place in sorted(zip(distances.tolist(), chances.tolist(), rows.tolist(), strict=True)):
-        if places and place[0] - places[-1][0] < 1.3 * tolerance:
-            places[-1] = max(places[-1], place, key=lambda each: each[1])
-        else:
-            places.append(place)
-    return places
-
-
-def _counts(
-    line: list[tuple[float, float, int]], own: int, pitch: float, lengths: np.ndarray, beyond: np.ndarray
-) -> np.ndarray:
-    """How many lie to one side, with those that gaps and the end hide: a Poisson binomial distribution."""
-    chances, doubtful, last, last_at = [], [], own, 0.0
-    for at, chance, row in line:
-        if chance <= 0.5:
-            doubtful.append(chance)
-            continue
-        usual = max(pitch, (lengths[last] + lengths[row]) / 2)
-        hidden = MISSED_IN_GAP * float(ramp((at - last_at) / usual, 1.5, 1.9))
-        chances += [chance, *_with_one_more(doubtful, hidden)]
-        doubtful, last, last_at = [], row, at
-    counts = np.ones(1)
-    for chance in (*chances, *_with_one_more(doubtful, beyond[last])):
-        counts = np.convolve(counts, (1 - chance, chance))
-    return counts
-
-
-def _with_one_more(doubtful: list[float], hidden: float) -> list[float]:
-    """Where a sibling is expected, a faint one is likely to be it."""
-    *others, best = sorted(doubtful) or [0.0]
-    return [*others, 1 - (1 - best) * (1 - hidden)]
+    tolerances = np.clip(0.3 * lengths, 0.015, 0.05 if end in (1, 3) else 0.08)
+    rank, spans = 0 if choice.side == "middle" else choice.rank, lengths * siblings.tiled
+    inputs = map(np.ascontiguousarray, (toward, siblings.chances * lines, tolerances, spans, ends))
+    ranked, lined, followed = tally_lines(*inputs, rank, in_lines)
+    elsewhere = (siblings.chances * (toward < -2 * tolerances[:, None])).max(axis=1)  # In another line.
+    return ranked, lined, np.maximum(followed, 0.7 * elsewhere) if choice.rank == 1 else np.ones(count)

@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 
 from find3d_ros.graph.nodes import Request
 from find3d_ros.graph.observe import HOSTS
-from find3d_ros.graph.vocabulary import FAMILIES, STANDING, captions
+from find3d_ros.graph.vocabulary import FAMILIES, STANDING, captions, prompts
 from find3d_ros.models.panel_maps import ELEMENTS
 from find3d_ros.ontology import noun
-from find3d_ros.query.appearance import prompts
 from find3d_ros.query.rooms import SIGNS
 from find3d_ros.tasks.task import VIEWER, Choice, Relation, Task, Thing
 from find3d_ros.tasks.things import chain, everything, merged

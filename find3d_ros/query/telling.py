@@ -5,8 +5,10 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+from scipy.spatial.distance import pdist
 
 from find3d_ros.graph.nodes import SceneGraph, centers_of
+from find3d_ros.query.counting import SIBLING_REACH
 from find3d_ros.query.goal import Goal
 from find3d_ros.query.hypotheses import Hypothesis
 from find3d_ros.tasks.task import Choice, Thing
@@ -28,9 +30,11 @@ def phrases(
     places = centers_of(firsts) @ firsts[0].plane.axes[:2].T
     is_on_one = goal.element and len({each.holder for each in candidates}) == 1
     subject = replace(goal.element, whole=goal.holder) if goal.element and is_on_one else goal.holder
+    # A place is counted within a room, so it cannot tell one room's from another's.
+    is_one_room = pdist(centers_of(firsts)).max(initial=0) < SIBLING_REACH
     found = []
     for each, own in zip(candidates, places, strict=True):
-        working = (text for text in _attempts(subject, places - own) if selects(text, each))
+        working = (text for text in _attempts(subject, places - own) if is_one_room and selects(text, each))
         found.append(next(working, f"node {graph.ids[each.elements[0]]}"))
     return found
 
