@@ -20,6 +20,9 @@ NOUNS = ("xylophone", "aquarium", "skateboard", "accordion", "birdcage")
 """None is in the ontology."""
 PAUSE = 0.3
 MODELS = Models()
+NEEDS_CAP = torch.backends.cpu.get_cpu_capability() != "AVX512" and not hasattr(MODELS.config, "int8")
+"""Releases before int8 choose bfloat16 even where ATEN_CPU_CAPABILITY forbids it."""
+CAP = "import torch; torch.cpu._is_avx512_bf16_supported = bool"
 
 
 def timed(job, *arguments):
@@ -48,7 +51,7 @@ def tasks(frames, texts):
     (perception := scene_of(frames)).prepare()
     with tempfile.TemporaryDirectory() as folder:
         perception.save(scene := Path(folder, "scene"))
-        main = "from find3d_ros.cli.main import main; raise SystemExit(main())"
+        main = f"{CAP * NEEDS_CAP}\nfrom find3d_ros.cli.main import main; raise SystemExit(main())"
 
         def command(text):
             reply = subprocess.check_output([sys.executable, "-c", main, "segment", scene, text, "--json"])
@@ -85,8 +88,8 @@ def first(frames, up, texts):
 
 
 if __name__ == "__main__":
-    if torch.backends.cpu.get_cpu_capability() != "AVX512":  # Early releases look past a cap.
-        torch.cpu._is_avx512_bf16_supported = lambda: False
+    if NEEDS_CAP:
+        torch.cpu._is_avx512_bf16_supported = bool
     section, stored = sys.argv[1:]
     warm_up()
     job = {"tasks": tasks, "views": views, "first": first}[section]

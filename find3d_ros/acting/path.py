@@ -42,7 +42,7 @@ def act(
     except NoPath as why:
         return Action(note=str(why))
     action = Action((), stroke.note, stroke.motion, stroke.source)
-    ends = np.reshape([transform(step, segment.center) for step in stroke.steps()], (-1, 3))
+    ends = np.reshape([transform(step, segment.center) for step in stroke.steps], (-1, 3))
     reach = float(np.linalg.norm(ends - segment.center, axis=1).max(initial=0)) + STAND_OFF
     around = survey(segment, views, stroke.touch != "lift", reach)
     if stroke.touch in ("turn", "press"):  # The next knob may be too low for depth to show, yet be turned.
@@ -73,7 +73,7 @@ def _gripped(
     gripper: GripperConfig,
 ) -> Action:
     """With the first grasp that keeps the hand clear all the way, or else the one that gets farthest."""
-    steps, tried = stroke.steps(), []
+    steps, tried = stroke.steps, []
     for grasp in islice(grasps, MAX_GRASPS):
         moves = around.clear_part([step @ grasp.pose for step in steps], hand_boxes(gripper, grasp.width))
         tried.append((grasp, moves))
@@ -120,7 +120,7 @@ def _press(
             return (
                 Waypoint("approach", _back(pose), 0.0),
                 Waypoint("grasp", pose, 0.0),
-                Waypoint("move", stroke.steps()[-1] @ pose, 0.0),
+                Waypoint("move", stroke.steps[-1] @ pose, 0.0),
                 Waypoint("retreat", _back(pose), 0.0),
             )
     raise NoPath("The gripper cannot get to it: something is in the way.")

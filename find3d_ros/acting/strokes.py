@@ -1,6 +1,7 @@
 """A stroke: the rigid motion that a task gives its element."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -34,9 +35,10 @@ class Stroke:
     offset: np.ndarray = field(default_factory=lambda: np.zeros(3))
     """From the element's centre to where it is pressed."""
 
+    @cached_property
     def steps(self) -> list[np.ndarray]:
         """4×4 motions from where the element is, one for each waypoint."""
-        before = self.first.steps() if self.first else []
+        before = self.first.steps if self.first else []
         count = int(np.ceil(abs(self.amount) / (ARC if self.motion.kind == "turn" else LINE)))
         held, amounts = before[-1] if before else np.eye(4), np.linspace(0, self.amount, count + 1)[1:]
         return before + [moving(self.motion, amount) @ held for amount in amounts]

@@ -21,7 +21,7 @@ from find3d_ros.graph.objects import object_observations, object_of, parts_of
 from find3d_ros.graph.structure import find_structure
 from find3d_ros.graph.support import Cameras, levels
 from find3d_ros.graph.tracks import Track
-from find3d_ros.graph.vocabulary import OBJECTS, in_colours
+from find3d_ros.graph.vocabulary import OBJECTS, usual_prompts
 from find3d_ros.ontology import noun
 from find3d_ros.recent import Recent
 from find3d_ros.scene.scene import Snapshot
@@ -83,14 +83,14 @@ class Revision:
         return self._memo.get((outline, node.track), lambda: outline(node, self.looks))
 
     def steps(self) -> Iterator[None]:
-        """All that a query could ask for of the standing nouns, with pauses for queries to come between."""
+        """What a query is likely to ask of the standing nouns, with pauses for queries to come between."""
         graph = yield from self._assemble(EVERYTHING)
         for node in sorted(graph.nodes, key=lambda node: -node.probability):
             yield
             self._appearance(node)
             if node.role == "element":
                 self.outline(node)
-        for wording in in_colours({node.name for node in graph.likely()}):
+        for wording in usual_prompts({node.name for node in graph.likely()}):
             yield
             self.looks.models.embedder.texts(wording)
 

@@ -23,28 +23,12 @@ GRIPS = ("drawer handle", "door knob", "stove knob", "control panel", "light swi
 """More phrasings for the detector, which help to tell elements apart."""
 NAMES = (*STANDING, *GRIPS)
 CAPTIONS = Vocabulary(noun(name).caption for name in NAMES)
-COLOURS = (
-    *(
-        "black",
-        "grey",
-        "white",
-        "beige",
-        "brown",
-        "pink",
-        "orange",
-        "red",
-        "yellow",
-        "green",
-        "blue",
-        "purple",
-    ),
-    "patterned",
+_COLOURS = (
+    *("black", "grey", "white", "beige", "brown", "pink", "orange", "red"),
+    *("yellow", "green", "blue", "purple", "patterned"),
 )
-_KINDS = (
-    ("wooden", "painted", "metal", "glass", "plastic", "fabric", "leather", "ceramic"),
-    ("round", "square", "rectangular", "oval"),
-    COLOURS,
-)
+_MATERIALS = ("wooden", "painted", "metal", "glass", "plastic", "fabric", "leather", "ceramic")
+_KINDS = (_MATERIALS, ("round", "square", "rectangular", "oval"), _COLOURS)
 """Qualities that rule one another out."""
 
 
@@ -54,10 +38,11 @@ def prompts(quality: str, name: str) -> list[str]:
     return [f"a photo of a {word} {name}" for word in dict.fromkeys([quality, *rivals])]
 
 
-def in_colours(names: Collection[str]) -> list[Vocabulary]:
-    """For each standing noun of these names' families, what any colour of it is held against."""
+def usual_prompts(names: Collection[str]) -> list[Vocabulary]:
+    """The colours, then the materials, of each standing noun in these names' families."""
     families = {noun(name).family for name in names}
-    return [Vocabulary(prompts(COLOURS[0], name)) for name in STANDING if noun(name).family in families]
+    kin = [name for name in STANDING if noun(name).family in families]
+    return [Vocabulary(prompts(kind[0], name)) for kind in (_COLOURS, _MATERIALS) for name in kin]
 
 
 def captions(names: Iterable[str]) -> list[str]:

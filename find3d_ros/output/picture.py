@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +18,15 @@ WIDTH, PHOTO_WIDTH, HEIGHT = 960, 640, 480
 BACKGROUND = (24, 26, 31)
 STATUS_COLOURS = {Status.OK: (0, 230, 118), Status.AMBIGUOUS: (255, 196, 0), Status.NOT_FOUND: (255, 99, 99)}
 MAX_CLOSE_UPS = 6
+_font = cache(ImageFont.load_default)
 
 
 def draw_answer(answer: Answer) -> np.ndarray:
     """(H, W, 3) uint8 RGB."""
     if answer.seen:
         caption = _caption(answer.task, answer.status, f"{answer.reason} What was seen instead is outlined.")
-        photo = np.where(
-            answer.seen.mask[..., None],
-            np.array(STATUS_COLOURS[Status.AMBIGUOUS], np.uint8),
-            answer.seen.image,
-        )
+        photo = answer.seen.image.copy()
+        photo.reshape(-1, 3)[np.flatnonzero(answer.seen.mask)] = STATUS_COLOURS[Status.AMBIGUOUS]
         return np.vstack([caption, _fit(photo, WIDTH, HEIGHT)])
     views = [segment.best_view for segment in answer.segments]
     reason = f"{answer.reason} {answer.action.note}".strip()
@@ -79,7 +78,7 @@ def draw_outlines(photos: Sequence[tuple[np.ndarray, Sequence[tuple[np.ndarray, 
             for colour, thickness in (((0, 0, 0), 3), (colour_of(hue), 1)):
                 cv2.putText(tile, caption, at, cv2.FONT_HERSHEY_SIMPLEX, 0.42, colour, thickness, cv2.LINE_AA)
         tiles.append(_fit(tile, WIDTH, 3 * WIDTH // 4))
-    blank = np.full((3 * WIDTH // 4, WIDTH, 3), BACKGROUND, np.uint8)
+    blank = _blank(WIDTH, 3 * WIDTH // 4)
     if len(tiles) < 2:
         return tiles[0] if tiles else blank
     tiles += [blank] * (len(tiles) % 2)
@@ -96,7 +95,7 @@ def _caption(title: str, status: Status, reason: str) -> np.ndarray:
     image = Image.new("RGB", (WIDTH, 20 + sum(size + 7 for _, size, _ in lines)), BACKGROUND)
     top = 11
     for line, size, colour in lines:
-        ImageDraw.Draw(image).text((14, top), line, colour, ImageFont.load_default(size))
+        ImageDraw.Draw(image).text((14, top), line, colour, _font(size))
         top += size + 7
     return np.asarray(image)
 
@@ -106,7 +105,7 @@ def _close_ups(numbered: Sequence[tuple[int, View]]) -> np.ndarray:
     columns = 1 if len(numbered) <= 3 else 2
     rows = -(-len(numbered) // columns)
     width, height = (WIDTH - PHOTO_WIDTH) // columns, HEIGHT // rows
-    sheet = np.full((HEIGHT, WIDTH - PHOTO_WIDTH, 3), BACKGROUND, np.uint8)
+    sheet = _blank(WIDTH - PHOTO_WIDTH, HEIGHT)
     for place, (index, view) in enumerate(numbered):
         x, y, w, h = cv2.boundingRect(view.mask.astype(np.uint8))
         zoom = min((width - 4) / (1.6 * w + 24), (height - 4) / (1.6 * h + 24))
@@ -126,7 +125,8 @@ def _close_ups(numbered: Sequence[tuple[int, View]]) -> np.ndarray:
 
 def _highlight(image: np.ndarray, mask: np.ndarray, index: int, ring: bool = False) -> np.ndarray:
     colour, shown = colour_of(index), image.copy()
-    shown[mask] = 0.55 * image[mask] + 0.45 * np.array(colour)
+    pixels, rows = shown.reshape(-1, 3), np.flatnonzero(mask)
+    pixels[rows] = 0.55 * pixels[rows] + 0.45 * np.array(colour)
     outlines, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     cv2.drawContours(shown, outlines, -1, colour, 1, cv2.LINE_AA)
     if ring:
@@ -138,8 +138,12 @@ def _highlight(image: np.ndarray, mask: np.ndarray, index: int, ring: bool = Fal
 def _fit(image: np.ndarray, width: int, height: int) -> np.ndarray:
     zoom = min(width / image.shape[1], height / image.shape[0])
     size = max(1, round(image.shape[1] * zoom)), max(1, round(image.shape[0] * zoom))
-    canvas = np.full((height, width, 3), BACKGROUND, np.uint8)
+    canvas = _blank(width, height)
     left, top = (width - size[0]) // 2, (height - size[1]) // 2
     interpolation = cv2.INTER_AREA if zoom < 0.7 else cv2.INTER_CUBIC
     canvas[top : top + size[1], left : left + size[0]] = cv2.resize(image, size, interpolation=interpolation)
     return canvas
+
+
+def _blank(width: int, height: int) -> np.ndarray:
+    return np.tile(np.full((width, 3), BACKGROUND, np.uint8), (height, 1, 1))

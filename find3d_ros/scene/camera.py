@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
@@ -82,8 +83,9 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 def screw(axis: np.ndarray, origin: np.ndarray, angle: float, shift: float = 0.0) -> np.ndarray:
     """The 4×4 motion that turns about the line through `origin` along a unit `axis`, and slides along it."""
-    turn = Rotation.from_rotvec(angle * axis)
-    return pose_matrix(origin - turn.apply(origin) + shift * axis, turn)
+    motion, turn = np.eye(4), cv2.Rodrigues(np.multiply(angle, axis, dtype=float))[0]
+    motion[:3, :3], motion[:3, 3] = turn, origin - turn @ origin + shift * axis
+    return motion
 
 
 def look_at(eye: ArrayLike, target: ArrayLike, up: ArrayLike = (0, 0, 1)) -> np.ndarray:
