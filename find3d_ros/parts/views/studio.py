@@ -1,5 +1,9 @@
 """Renders of an object whose orientation is unknown."""
 
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -68,14 +72,13 @@ class Studio:
 
     def uprightness(self, name: str, embedder: Embedder) -> np.ndarray:
         """(6,) in cosines, with each of `sides` up."""
-        images = [self.photograph(up, *angles, GLANCE_SIZE).image for up in self.sides for angles in GLANCES]
+        images = [photo.image for photo in self._series(self.sides, GLANCES, GLANCE_SIZE)]
         upright, *toppled = embedder.texts([prompt.format(name) for prompt in (UPRIGHT, *TOPPLED)])
         scores = embedder.images(images) @ (upright - 0.5 * np.mean(toppled, axis=0))
         return scores.reshape(len(self.sides), -1).mean(axis=1)
 
     def photographs(self, up: np.ndarray) -> list[Photo]:
-        photos = [self.photograph(up, *angles) for angles in VIEWPOINTS]
-        return [photo for photo in photos if len(photo.rows)]
+        return [photo for photo in self._series([up], VIEWPOINTS, PHOTO_SIZE) if len(photo.rows)]
 
     def photograph(self, up: np.ndarray, azimuth: float, elevation: float, size: int = PHOTO_SIZE) -> Photo:
         """With the object filling the picture. `up` is a main axis, and the angles are in degrees."""
@@ -92,3 +95,9 @@ class Studio:
         rendering = self._renderer.render(camera, world_from_camera)
         rows, pixels = visible(self._points, rendering.depth, camera, world_from_camera, self._tolerance)
         return Photo(rendering.color, rows, (pixels + 0.5) / size)
+
+    def _series(self, ups: Iterable[np.ndarray], angles: Iterable[tuple[int, int]], size: int) -> list[Photo]:
+        """The renderer releases the interpreter, so each core takes its own photos."""
+        with ThreadPoolExecutor() as threads:
+            photos = [threads.submit(self.photograph, up, *pair, size) for up, pair in product(ups, angles)]
+            return [photo.result() for photo in photos]
