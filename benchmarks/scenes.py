@@ -12,21 +12,20 @@ from find3d_ros.scene.frame import Frame
 from find3d_ros.scene.keyframe import Keyframe
 from find3d_ros.scene.scene import Snapshot
 
-ROOMS, TASKS, ROOM_PITCH = 4, 8, 12.0
-BUILDING = 10 * ROOMS + 2
+ROOMS, BUILDING, ROOM_PITCH = 10, 42, 12.0
 MODELS = Models()
 
 
 @cache
 def room(index: int) -> tuple[list[str], list[Frame], tuple[Keyframe, ...]]:
-    """Tasks that have an answer, frames, and indexed keyframes."""
+    """Tasks, frames, and indexed keyframes."""
     truth, frames = rooms("report", ROOMS)[index].read()
     perception = Perception(models=MODELS)
     perception.warm_up()
     for frame in (frames := list(frames)):
         perception.scene.add(frame)
     perception.prepare()
-    tasks = [query.text for query in truth.queries if query.instances][:TASKS]
+    tasks = [query.text for query in truth.queries]
     return tasks, frames, perception.scene.snapshot().keyframes
 
 

@@ -8,7 +8,6 @@
 import argparse
 import gc
 import importlib.util
-import json
 import statistics
 import subprocess
 import sys
@@ -32,14 +31,16 @@ from find3d_ros.parts.network.preprocess import prepare
 from find3d_ros.perception import Perception
 from find3d_ros.query.scope import Scope
 from find3d_ros.recordings import open_recording
+from find3d_ros.results import Status
 from find3d_ros.scene.keyframe import Keyframe
 from find3d_ros.scene.voxels import VoxelCloud
 
 FIND3D = Path(sys.executable).with_name("find3d")
 PAUSE = 0.1
 """Seconds between calls to the nodes."""
-Row = tuple[str, float, str, float]
-"""The work and its seconds, then the baseline and its seconds."""
+Row = tuple[str, float] | tuple[str, float, str, float]
+"""The work and its seconds, then the baseline and its seconds if there is like work to compare."""
+SOCKET = "plug the charger into the right socket"
 
 
 def seconds(
@@ -59,17 +60,15 @@ def run(*arguments: object) -> str:
     ).stdout.decode()
 
 
-def task_time(perception: Perception, scope: Scope | None = None, method: str = "default") -> float:
-    """The median over the first room's tasks, each asked for the first time."""
-    return statistics.median(
-        seconds(partial(perception.segment, task, method, scope=scope)) for task in room(0)[0]
-    )
-
-
 @cache
-def query_time(count: int, scope: Scope | None = None) -> float:
+def answers(count: int, scope: Scope | None = None) -> dict[str, tuple[float, Status]]:
+    """The time and verdict of each of the first room's tasks, asked for the first time."""
     (perception := building(count)).prepare()
-    return task_time(perception, scope)
+    found = {}
+    for task in (*room(0)[0], SOCKET):
+        started, status = time.perf_counter(), perception.segment(task, scope=scope).status
+        found[task] = time.perf_counter() - started, status
+    return found
 
 
 def queries() -> Iterator[Row]:
@@ -83,25 +82,18 @@ def queries() -> Iterator[Row]:
         (perception := building(1)).scene.cloud()
         return perception.segment(task, "paper").seconds
 
-    tasks, keyframes = room(0)[0], room(0)[2]
-    ready = statistics.median(map(paper, tasks))
-    yield f"New task on a built graph, {size_of(1)}", query_time(1), "`paper`, with its index ready", ready
+    tasks, keyframes = room(0)[0][::2], room(0)[2]
+    own, ready = (
+        statistics.median(answers(1)[task][0] for task in tasks),
+        statistics.median(map(paper, tasks)),
+    )
+    yield f"New task on a built graph, {size_of(1)}", own, "`paper`, with its index ready", ready
     detection = seconds(lambda: MODELS.detector.encode([keyframe.color() for keyframe in keyframes]))
-    cold = statistics.median(seconds(partial(unindexed().segment, task)) for task in tasks[:3])
-    yield (
-        "First task, from unindexed keyframes",
-        cold,
-        "`paper`, with its detection",
-        detection + statistics.median(map(paper, tasks[:3])),
-    )
+    cold = statistics.median(seconds(partial(unindexed().segment, task)) for task in tasks)
+    yield "The same tasks, from unindexed keyframes", cold, "`paper`, with its detection", detection + ready
     perception = unindexed()
-    yield "Indexing them", seconds(perception.index), "the detector alone", detection
-    yield (
-        "Then building the whole graph, with masks",
-        seconds(perception.prepare),
-        "the detector alone",
-        detection,
-    )
+    yield "Indexing all of them", seconds(perception.index)
+    yield "Then building the whole graph, with masks", seconds(perception.prepare)
 
 
 def preparation_times(count: int) -> tuple[float, float, float]:
@@ -120,19 +112,18 @@ def preparation_times(count: int) -> tuple[float, float, float]:
 
 def growth() -> Iterator[Row]:
     """In the first room's region, a task has the same answer in a scene of any size."""
-    first_room = Scope((2.5, 2.0, 1.0), 5.0)
-    works = (
-        "New task in one room's region",
-        "New task with no region",
-        "Building a loaded scene's graph",
-        "Its longest step",
-        "Rebuilding after a new keyframe",
-    )
-    small, large = (
-        (query_time(count, first_room), query_time(count), *preparation_times(count))
-        for count in (ROOMS, BUILDING)
-    )
-    for work, few, many in zip(works, small, large, strict=True):
+    for where, scope in (("in its room's region", Scope((2.5, 2.0, 1.0), 5.0)), ("with no region", None)):
+        small, large = answers(1, scope), answers(ROOMS, scope)
+        alike = [task for task in small if small[task][1] is large[task][1]]
+        for which, tasks in (
+            ("all", list(small)),
+            ("the same verdict", alike),
+            ("the right socket", [SOCKET]),
+        ):
+            few, many = (statistics.median(side[task][0] for task in tasks) for side in (small, large))
+            yield f"New task {where}, {which} ({len(tasks)}), {ROOMS} rooms", many, "one room", few
+    works = "Building a loaded scene's graph", "Its longest step", "Rebuilding after a new keyframe"
+    for work, few, many in zip(works, *map(preparation_times, (ROOMS, BUILDING)), strict=True):
         yield f"{work}, {size_of(BUILDING)}", many, size_of(ROOMS), few
 
 
@@ -196,7 +187,8 @@ def parts() -> Iterator[Row]:
         new, again = (
             perception.find_parts("chair", ["seat", "leg"], shape, "views").seconds for _ in range(2)
         )
-        yield f"Known parts by `views`, {count:,} points", again, "a new object", new
+        yield f"Parts of a new object by `views`, {count:,} points", new
+        yield "The same parts again", again
 
 
 def ros() -> Iterator[Row]:
@@ -232,28 +224,22 @@ def ros() -> Iterator[Row]:
 
 
 def command_line() -> Iterator[Row]:
-    task, baseline = room(0)[0][0], seconds(lambda: run("-c", "import torch"), 3)
-    yield "`find3d --help`", seconds(lambda: run(FIND3D, "--help"), 3), "importing torch", baseline
-    yield "`find3d explain`", seconds(lambda: run(FIND3D, "explain", task), 3), "importing torch", baseline
+    task = room(0)[0][0]
+    yield "`find3d --help`", seconds(lambda: run(FIND3D, "--help"), 3)
+    yield "`find3d explain`", seconds(lambda: run(FIND3D, "explain", task), 3)
     with tempfile.TemporaryDirectory() as folder:
         demo, small, large = (Path(folder, name) for name in ("demo", "small", "large"))
         building(1).save(small)
         building(BUILDING).save(large)
         whole = seconds(lambda: run(FIND3D, "build", ROOM, "-o", demo))
-        yield "`find3d build` on the demo room's 16 frames", whole, "importing torch", baseline
+        yield "`find3d build` on the demo room's 16 frames", whole
         mug = "--object", "mug", "--parts", "handle", "--method", "views"
         for work, arguments in {
             f"`find3d segment`, {size_of(1)}": ("segment", small, task),
             f"`find3d segment`, {size_of(BUILDING)}": ("segment", large, task),
             "`find3d parts` in the demo room": ("parts", demo, *mug),
         }.items():
-            started, reply = time.perf_counter(), run(FIND3D, *arguments, "--json")
-            yield (
-                f"{work}, start to exit",
-                time.perf_counter() - started,
-                "its query",
-                json.loads(reply)["seconds"],
-            )
+            yield f"{work}, start to exit", seconds(partial(run, FIND3D, *arguments))
 
 
 def memory() -> Iterator[Row]:
@@ -273,14 +259,17 @@ def main() -> None:
     chosen = parser.parse_args().sections or names
     if unknown := set(chosen) - set(names):
         parser.error(f"there is no section {unknown.pop()!r}")
+    print(MODELS.runtime)
     room(0)
     gc.freeze()  # As the nodes do once their models are loaded.
     for section in (section for section in sections if section.__name__ in chosen):
-        for work, own, baseline, other in section():
-            print(
-                f"| {work} | {1e3 * own:.1f} ms | {baseline} | {1e3 * other:.1f} ms | {other / own:.2f}× |",
-                flush=True,
+        for work, own, *baseline in section():
+            beside = (
+                f" {baseline[0]} | {1e3 * baseline[1]:.1f} ms | {baseline[1] / own:.2f}× |"
+                if baseline
+                else ""
             )
+            print(f"| {work} | {1e3 * own:.1f} ms |{beside}", flush=True)
 
 
 if __name__ == "__main__":

@@ -12,4 +12,4 @@ def needs_extra(extra: str, user: str = "This model") -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise ModelError(f"{user} needs {error.name}. Run `pip install 'find3d_ros[{extra}]'`.") from error
+        raise ModelError(f"{user} needs {error.name}. In a clone, run `pip install '.[{extra}]'`.") from error

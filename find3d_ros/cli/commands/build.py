@@ -9,7 +9,7 @@ from find3d_ros.errors import InvalidRequest
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recording", type=Path, help="a TUM or 7-Scenes folder, or a bag")
+    parser.add_argument("recording", type=Path, help="a scan's folder or file, or a bag")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="SCENE", help="the file to write")
     add_camera_options(parser)
     add_scene_options(parser)

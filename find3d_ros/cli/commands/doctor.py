@@ -50,8 +50,8 @@ def _python(args: argparse.Namespace) -> Iterator[Finding]:
     from find3d_ros.models.runtime import Runtime, check_transformers
 
     yield True, "python", f"{sys.executable} ({platform.python_version()}), torch {torch.__version__}."
-    device = settings_from(args, ModelConfig).device
-    runtime = Runtime.choose(device)
+    config = settings_from(args, ModelConfig)
+    runtime = Runtime.choose(device := config.device, config.int8)
     if runtime.device.type == "cuda":
         free, total = (size / 2**30 for size in torch.cuda.mem_get_info(runtime.device))
         yield True, "device", f"{runtime}, {free:.1f} of {total:.1f} GiB free."
