@@ -247,7 +247,7 @@ def memory() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         building(BUILDING).save(scene := Path(folder, "scene"))
         report = run(Path(__file__).with_name("peak_memory.py"), scene, *room(0)[0])
-    print(f"With {size_of(BUILDING)} and {report}", end="")
+    print(f"With {size_of(BUILDING)}:\n{report}", end="")
     yield from ()
 
 

@@ -1,5 +1,6 @@
 """Renders of an object whose orientation is unknown."""
 
+import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
@@ -98,6 +99,6 @@ class Studio:
 
     def _series(self, ups: Iterable[np.ndarray], angles: Iterable[tuple[int, int]], size: int) -> list[Photo]:
         """The renderer releases the interpreter, so each core takes its own photos."""
-        with ThreadPoolExecutor() as threads:
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
             photos = [threads.submit(self.photograph, up, *pair, size) for up, pair in product(ups, angles)]
             return [photo.result() for photo in photos]
