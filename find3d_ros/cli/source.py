@@ -72,7 +72,12 @@ def indexing_shown() -> Iterator["OnStage"]:
     """For a query that indexes as it goes. Nobody knows how far that will be."""
     with ExitStack() as stack:
         start = cache(lambda: stack.enter_context(_bars()).add_task("Indexing keyframes", total=None))
-        yield lambda stage: start() if stage == "indexing" else None
+
+        def on_stage(stage: str) -> None:
+            if stage == "indexing":
+                start()
+
+        yield on_stage
 
 
 def _bars() -> "Progress":

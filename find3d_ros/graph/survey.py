@@ -58,7 +58,7 @@ class Survey:
 def _cover(views: Sequence[tuple[np.ndarray, np.ndarray]], is_open: Sequence[bool]) -> Iterator[int]:
     """Greedy set cover over views of (places, worth). Gains only fall, so few are worked out again."""
     shown = np.zeros(sum(len(places) for places, _ in views))
-    queue = []
+    queue: list[tuple[float, int]] = []
     for row, (places, worth) in enumerate(views):
         if is_open[row]:
             heapq.heappush(queue, (-worth.sum(), row))

@@ -97,7 +97,7 @@ def _meets(
         ends = siblings.beyond[:, [end, (end + 2) % 4]]
     tolerances = np.clip(0.3 * lengths, 0.015, 0.05 if end in (1, 3) else 0.08)
     rank, spans = 0 if choice.side == "middle" else choice.rank, lengths * siblings.tiled
-    inputs = map(np.ascontiguousarray, (toward, siblings.chances * lines, tolerances, spans, ends))
-    ranked, lined, followed = tally_lines(*inputs, rank, in_lines)
+    toward, chances, ends = map(np.ascontiguousarray, (toward, siblings.chances * lines, ends))
+    ranked, lined, followed = tally_lines(toward, chances, tolerances, spans, ends, rank, in_lines)
     elsewhere = (siblings.chances * (toward < -2 * tolerances[:, None])).max(axis=1)  # In another line.
     return ranked, lined, np.maximum(followed, 0.7 * elsewhere) if choice.rank == 1 else np.ones(count)

@@ -67,5 +67,5 @@ def test_a_name_without_weights_is_refused(tiny, name):
 def test_a_missing_library_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "open_clip", None)
     monkeypatch.delitem(sys.modules, "find3d_ros.models.open_clip", raising=False)
-    with pytest.raises(ModelError, match=r"find3d_ros\[open-clip\]"):
+    with pytest.raises(ModelError, match=r"\.\[open-clip\]"):
         load_embedder("open_clip:Tiny/tag", RUNTIME)

@@ -132,7 +132,8 @@ class World:
         pixels, depths = KEYFRAME.project(points)
         box = np.concatenate([pixels.min(axis=0), pixels.max(axis=0)])
         side = float(np.ptp(bounds, axis=0).max())
-        seen = (SimpleNamespace(keyframe=KEYFRAME, box=box, depth=depths.mean(), side=side),)
+        place = {"center": center, "depth": depths.mean(), "measured": True, "side": side}
+        seen = (SimpleNamespace(keyframe=KEYFRAME, box=box, **place),)
         track = Track(
             observations=seen, clear=seen, viewpoint=EYE, side=side, evidence=np.zeros(1, [("logits", "f4")])
         )

@@ -100,5 +100,5 @@ class Studio:
     def _series(self, ups: Iterable[np.ndarray], angles: Iterable[tuple[int, int]], size: int) -> list[Photo]:
         """The renderer releases the interpreter, so each core takes its own photos."""
         with ThreadPoolExecutor(os.cpu_count()) as threads:
-            photos = [threads.submit(self.photograph, up, *pair, size) for up, pair in product(ups, angles)]
+            photos = [threads.submit(self.photograph, up, a, b, size) for up, (a, b) in product(ups, angles)]
             return [photo.result() for photo in photos]
