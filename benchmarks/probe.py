@@ -16,8 +16,9 @@ from find3d_ros.models.suite import Models
 from find3d_ros.perception import Perception
 from find3d_ros.recordings import open_recording
 
-NOUNS = ("xylophone", "aquarium", "skateboard", "accordion", "birdcage")
-"""None is in the ontology."""
+ABSENT = ("xylophone", "aquarium", "skateboard", "accordion", "birdcage")
+PRESENT = ("flatscreen", "display", "paperback", "textbook", "novel")
+"""Nouns that the ontology lacks. The first room has a TV and books."""
 PAUSE = 0.3
 MODELS = Models()
 NEEDS_CAP = torch.backends.cpu.get_cpu_capability() != "AVX512" and not hasattr(MODELS.config, "int8")
@@ -60,13 +61,15 @@ def tasks(frames, texts):
         command(texts[0])
         commands = [timed(command, text) for text in texts[::2]]
     with asking(perception) as ask:
-        known, unknown = (
+        wording = "open the bottom left drawer of the dresser with the {} on top"
+        known, absent, present = (
             [(time.sleep(PAUSE), timed(ask, text))[1] for text in group]
-            for group in (texts, [f"open the drawer next to the {noun}" for noun in NOUNS])
+            for group in (texts, map(wording.format, ABSENT), map(wording.format, PRESENT))
         )
     return {
         "A new task on a prepared scene, through the service": known,
-        "The same, with a noun that is not in the ontology": unknown,
+        "The same, with a new noun for a thing that is absent": absent,
+        "The same, with a new noun for a thing that is there": present,
         "`find3d segment` on a saved scene, start to exit": commands,
     }
 
