@@ -33,10 +33,8 @@ def settling_part(
     while left := left.difference(more):
         backlog.index(snapshot, more, progress)
         verdict = judge(part := backlog.indexed_part(snapshot))
-        is_ok, places = (
-            verdict.status is Status.OK,
-            [each.elements[0].center for each, _ in verdict.candidates],
-        )
+        is_ok = verdict.status is Status.OK
+        places = [each.elements[0].center for each, _ in verdict.candidates]
         if is_ok and np.linalg.norm(places[0] - before) < SAME_PLACE:
             return part
         views = (filter(left.__contains__, cameras.showing(place)) for place in places)
