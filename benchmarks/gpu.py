@@ -95,7 +95,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         config = save_random_models(Path(folder))
         cpu, gpu = Models(replace(config, device="cpu")), Models(config)
-        cpu.runtime = replace(cpu.runtime, dtype=torch.float32)
+        cpu.runtime = replace(cpu.runtime, dtype=torch.float32, int8=False)
         expected = outputs(cpu, crops[0])
         for crop in crops[3::-1]:  # The last is replayed from graphs that were recorded on another image.
             found = outputs(gpu, crop)
