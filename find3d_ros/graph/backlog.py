@@ -31,6 +31,7 @@ class Backlog:
         return keyframes
 
     def is_long(self, keyframes: Sequence[Keyframe]) -> bool:
+        """The first test spares a saved scene the runtime, which imports torch."""
         return len(keyframes) > SHORT and len(keyframes) > SHORT * self._models.runtime.batch_size
 
     def needed(self, snapshot: Snapshot, keyframes: Sequence[Keyframe]) -> list[Keyframe]:

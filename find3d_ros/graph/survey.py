@@ -85,7 +85,7 @@ def _sights(keyframe: Keyframe) -> tuple[np.ndarray, np.ndarray]:
         cv2.resize(grey, (PATCH * COLUMNS, PATCH * ROWS), interpolation=cv2.INTER_AREA) + np.float32(12)
     )
     edges = cv2.morphologyEx(light, cv2.MORPH_GRADIENT, np.ones((3, 3)))
-    depths, points = keyframe.depth_at(pixels), keyframe.unproject(pixels)
+    points = keyframe.unproject(pixels, depths := keyframe.depth_at(pixels))
     kept = (edges.reshape(ROWS, PATCH, COLUMNS, PATCH).max(axis=(1, 3)) > CONTRAST) & np.isfinite(depths)
     rays = np.nan_to_num(points - keyframe.position)
     facing = np.abs((unit(np.cross(*np.gradient(rays, axis=(0, 1)))) * unit(rays)).sum(axis=-1))

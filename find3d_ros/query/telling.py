@@ -34,7 +34,8 @@ def phrases(
     is_one_room = pdist(centers_of(firsts)).max(initial=0) < SIBLING_REACH
     found = []
     for each, own in zip(candidates, places, strict=True):
-        working = (text for text in _attempts(subject, places - own) if is_one_room and selects(text, each))
+        attempts = _attempts(subject, places - own) if is_one_room else ()
+        working = (text for text in attempts if selects(text, each))
         found.append(next(working, f"node {graph.ids[each.elements[0]]}"))
     return found
 
